@@ -1,0 +1,3 @@
+//! A write happens at most once, exactly as approved.
+
+#![forbid(unsafe_code)]

@@ -1,0 +1,10 @@
+//! `stanchion catalog`.
+
+use crate::failure::Failure;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {}
+
+pub(crate) fn run(_: Args) -> Result<(), Failure> {
+    Err(Failure::error("not built yet"))
+}

@@ -1,0 +1,3 @@
+//! Outcomes lead to proposals, never to changes.
+
+#![forbid(unsafe_code)]

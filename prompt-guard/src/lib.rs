@@ -1,0 +1,3 @@
+//! Evidence stays inside its fence and its budget.
+
+#![forbid(unsafe_code)]

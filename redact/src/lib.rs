@@ -1,0 +1,3 @@
+//! No recognised secret leaves.
+
+#![forbid(unsafe_code)]

@@ -1,0 +1,3 @@
+//! Conditional writes to Kubernetes and Git.
+
+#![forbid(unsafe_code)]
