@@ -1,0 +1,137 @@
+mod bound;
+mod builder;
+mod switches;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::{Deserialize, Deserializer};
+
+pub use self::bound::Bound;
+pub use self::builder::{PolicyBuilder, PolicyError};
+pub use self::switches::Switches;
+use crate::view::{Side, either};
+use crate::{Authority, Catalog, Confidence, Effect, Level, Reason, TargetPattern};
+
+/// What an operator allows of the catalogue `C`. It can only narrow the catalogue.
+///
+/// Build one with [`Policy::builder`], or deserialize it. Clones are cheap, and share their [`Switches`].
+#[derive(Debug, Clone)]
+pub struct Policy<C> {
+    rules: Arc<Rules>,
+    switches: Switches<C>,
+}
+
+#[derive(Debug)]
+struct Rules {
+    settings: builder::Settings,
+    targets: Vec<TargetPattern>,
+    min_confidence: Confidence,
+}
+
+impl<C: Catalog> Policy<C> {
+    /// Starts from the defaults: level R2, and no target.
+    pub fn builder() -> PolicyBuilder<C> {
+        PolicyBuilder::default()
+    }
+
+    /// The level.
+    pub fn level(&self) -> Level {
+        self.rules.settings.level
+    }
+
+    /// The confidence below which nothing runs.
+    pub fn min_confidence(&self) -> Confidence {
+        self.rules.min_confidence
+    }
+
+    /// The kill switches.
+    pub fn switches(&self) -> &Switches<C> {
+        &self.switches
+    }
+
+    /// Whether this write may go ahead once it is approved, as of now.
+    ///
+    /// It agrees with [`Verdict::NeedsApproval`](crate::Verdict::NeedsApproval) and changes nothing, so a gate
+    /// can run it again just before the write.
+    pub fn check_write(&self, call: &C, confidence: Option<Confidence>) -> Result<Authority, Reason> {
+        if call.effect() == Effect::Read {
+            return Err(Reason::NotAWrite);
+        }
+        self.admit(call)?;
+        self.may_run(Effect::Write, confidence)?;
+        Ok(self.authority())
+    }
+
+    /// The checks whose failure is a refusal.
+    pub(crate) fn admit(&self, call: &C) -> Result<(), Reason> {
+        let (settings, name) = (&self.rules.settings, call.name());
+        self.admit_action(name, call.effect())?;
+        either!(call, action => action.validate()).map_err(Reason::InvalidArguments)?;
+        let target = call.target();
+        if !self.rules.targets.iter().any(|pattern| pattern.matches(&target)) {
+            return Err(Reason::TargetNotAllowed);
+        }
+        if let Some(bounds) = settings.bounds.get(name) {
+            let arguments = either!(call, action => action.arguments()).unwrap_or_default();
+            if let Some((argument, bound)) =
+                bounds.iter().find(|(path, bound)| !bound.holds_at(&arguments, path))
+            {
+                return Err(Reason::OutOfBounds { argument: argument.clone(), bound: bound.to_string() });
+            }
+        }
+        match call.__view().0 {
+            Side::Read(read) if read.max_records() > settings.max_records => {
+                Err(Reason::TooManyRecords { requested: read.max_records(), limit: settings.max_records })
+            }
+            Side::Write(write) if write.blast_radius() > settings.max_blast_radius => {
+                Err(Reason::BlastRadius { radius: write.blast_radius(), limit: settings.max_blast_radius })
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The part of [`Self::admit`] that does not depend on the arguments.
+    fn admit_action(&self, name: &str, effect: Effect) -> Result<(), Reason> {
+        let listed = |names: &Vec<String>| names.iter().any(|listed| listed == name);
+        if self.switches.is_stopped(name) {
+            Err(Reason::Stopped)
+        } else if self.level() < Level::R2 {
+            Err(Reason::Level { level: self.level(), effect })
+        } else if !self.rules.settings.actions.as_ref().is_none_or(listed) {
+            Err(Reason::ActionNotAllowed)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The checks whose failure leaves a call as advice.
+    pub(crate) fn may_run(&self, effect: Effect, confidence: Option<Confidence>) -> Result<(), Reason> {
+        let (level, threshold) = (self.level(), self.min_confidence());
+        match (effect, confidence) {
+            (Effect::Read, _) if level < Level::R3 => Err(Reason::Level { level, effect }),
+            (Effect::Write, _) if level < Level::R4 => Err(Reason::Level { level, effect }),
+            (Effect::Write, None) => Err(Reason::NoConfidence),
+            (_, Some(stated)) if stated < threshold => Err(Reason::LowConfidence { stated, threshold }),
+            _ => Ok(()),
+        }
+    }
+
+    pub(crate) fn authority(&self) -> Authority {
+        if self.level() >= Level::R5 { Authority::ApprovalOrGrant } else { Authority::Approval }
+    }
+
+    pub(crate) fn max_window(&self) -> Duration {
+        self.rules.settings.max_window
+    }
+
+    pub(crate) fn query_budget(&self) -> u32 {
+        self.rules.settings.query_budget
+    }
+}
+
+impl<'de, C: Catalog> Deserialize<'de> for Policy<C> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        PolicyBuilder::deserialize(deserializer)?.build().map_err(serde::de::Error::custom)
+    }
+}
