@@ -1,0 +1,142 @@
+//! One untrusted value on its way into a prompt.
+
+use std::borrow::Cow;
+
+use serde_json::Value;
+
+use crate::cap::{Cap, Meter};
+use crate::cut::Cut;
+use crate::error::RenderError;
+use crate::guard::Engine;
+use crate::prompt::SlotReport;
+use crate::template::Shape;
+use crate::values::Input;
+use crate::{invisible, json, json_cut};
+
+/// A value that has been stripped, redacted and neutralised, in that order, and not yet cut.
+pub(crate) struct Field<'a> {
+    pub(crate) shape: Shape,
+    content: Input<'a>,
+    report: SlotReport,
+}
+
+/// A field cut to size.
+pub(crate) struct Body<'a> {
+    pub(crate) text: Cow<'a, str>,
+    pub(crate) report: SlotReport,
+}
+
+/// The room that one field may take.
+#[derive(Clone, Copy)]
+pub(crate) struct Room {
+    pub(crate) whole: Cap,
+    pub(crate) line: Cap,
+}
+
+/// The part of a [`Room`] that is too small even for a notice.
+pub(crate) enum Lacking {
+    Whole,
+    Line,
+}
+
+impl<'a> Field<'a> {
+    /// `neighbours` is the text directly before and after the slot.
+    pub(crate) fn text(
+        engine: &Engine,
+        name: &str,
+        shape: Shape,
+        text: &'a str,
+        neighbours: (&str, &str),
+    ) -> Result<Self, RenderError> {
+        check_len(engine, name, text.len())?;
+        let mut report = SlotReport { name: name.to_owned(), ..SlotReport::default() };
+        let mut guarded = invisible::strip_between(neighbours.0, text, neighbours.1);
+        report.invisible_bytes = text.len() - guarded.len();
+        if let Some(redactor) = &engine.redactor {
+            let redacted = (redactor.text)(&guarded);
+            // Compared by content: a closure may well return a borrowed constant, or an unchanged copy.
+            if redacted != guarded {
+                report.redacted = true;
+                guarded = Cow::Owned(redacted.into_owned());
+            }
+        }
+        if shape == Shape::Line {
+            report.line_breaks = guarded.matches(is_line_break).count();
+            if report.line_breaks > 0 {
+                guarded = Cow::Owned(spell_line_breaks(&guarded));
+            }
+        }
+        if let Cow::Owned(neutral) = engine.neutralizer.neutralize(&guarded, &mut report) {
+            guarded = Cow::Owned(neutral);
+        }
+        Ok(Self { shape, content: Input::Text(guarded), report })
+    }
+
+    pub(crate) fn json(
+        engine: &Engine,
+        name: &str,
+        shape: Shape,
+        value: &Value,
+    ) -> Result<Self, RenderError> {
+        let too_deep = || RenderError::TooDeep { slot: name.to_owned(), limit: json::MAX_DEPTH };
+        check_len(engine, name, json::weigh(value, json::MAX_DEPTH).ok_or_else(too_deep)?)?;
+        let mut report = SlotReport { name: name.to_owned(), ..SlotReport::default() };
+        let mut value = value.clone();
+        let merged_by_stripping = json::rewrite(&mut value, &mut |text| {
+            let visible = invisible::strip(text);
+            report.invisible_bytes += text.len() - visible.len();
+            visible
+        });
+        if let Some(redactor) = &engine.redactor {
+            let before = value.clone();
+            (redactor.value)(&mut value);
+            report.redacted = value != before;
+        }
+        let merged = json::rewrite(&mut value, &mut |text| engine.neutralizer.neutralize(text, &mut report));
+        report.merged_keys = merged_by_stripping + merged;
+        Ok(Self { shape, content: Input::Json(value), report })
+    }
+
+    pub(crate) fn is_json(&self) -> bool {
+        matches!(self.content, Input::Json(_))
+    }
+
+    pub(crate) fn cut_to(&self, room: Room, meter: &Meter) -> Result<Body<'_>, Lacking> {
+        let cut = |whole: Cap| match self.shape {
+            Shape::Line => self.cut(whole.and(room.line), Cap::NONE, meter),
+            Shape::Block | Shape::Bare => self.cut(whole, room.line, meter),
+        };
+        cut(room.whole).ok_or_else(|| if cut(Cap::NONE).is_some() { Lacking::Whole } else { Lacking::Line })
+    }
+
+    fn cut(&self, whole: Cap, line: Cap, meter: &Meter) -> Option<Body<'_>> {
+        let (text, cut_bytes, cut_items) = match &self.content {
+            Input::Text(text) => {
+                // The fence ends the last line itself.
+                let text = text.strip_suffix('\n').filter(|_| self.shape == Shape::Block).unwrap_or(text);
+                let (text, cut_bytes) = Cut::by_line(text, line, meter)?.within(whole, meter)?;
+                (text, cut_bytes, 0)
+            }
+            Input::Json(value) => {
+                let written = json_cut::write(value, whole, line, meter)?;
+                (Cow::Owned(written.text), written.cut_bytes, written.cut_items)
+            }
+        };
+        Some(Body { text, report: SlotReport { cut_bytes, cut_items, ..self.report.clone() } })
+    }
+}
+
+fn check_len(engine: &Engine, name: &str, len: usize) -> Result<(), RenderError> {
+    match engine.max_input_bytes {
+        limit if len > limit => Err(RenderError::TooLong { slot: name.to_owned(), len, limit }),
+        _ => Ok(()),
+    }
+}
+
+fn is_line_break(c: char) -> bool {
+    matches!(c, '\n' | '\r' | '\u{2028}' | '\u{2029}')
+}
+
+fn spell_line_breaks(text: &str) -> String {
+    text.replace('\r', "\\r").replace(is_line_break, "\\n")
+}

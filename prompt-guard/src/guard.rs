@@ -1,0 +1,193 @@
+//! The guard and its builder.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use crate::budget::Caps;
+use crate::cap::{Cap, Meter};
+use crate::conversation::Conversation;
+use crate::error::{ConfigError, RenderError};
+use crate::markers::Markers;
+use crate::neutralize::Neutralizer;
+use crate::prompt::Prompt;
+use crate::render::render;
+use crate::template::Template;
+use crate::values::Values;
+
+/// Renders prompts. It is immutable, `Send + Sync` and cheap to clone.
+#[derive(Clone)]
+pub struct Guard {
+    pub(crate) engine: Arc<Engine>,
+}
+
+pub(crate) struct Engine {
+    pub(crate) redactor: Option<Redactor>,
+    pub(crate) markers: Markers,
+    pub(crate) neutralizer: Neutralizer,
+    pub(crate) meter: Meter,
+    pub(crate) caps: Caps,
+    pub(crate) max_input_bytes: usize,
+}
+
+type RedactText = dyn Fn(&str) -> Cow<'_, str> + Send + Sync;
+
+pub(crate) struct Redactor {
+    pub(crate) text: Box<RedactText>,
+    pub(crate) value: Box<dyn Fn(&mut Value) + Send + Sync>,
+}
+
+impl Guard {
+    /// The total cap unless one is set: 256 KiB.
+    pub const DEFAULT_TOTAL_BYTES: usize = 256 << 10;
+
+    /// The largest value that is accepted unless another limit is set: 256 MiB.
+    pub const DEFAULT_MAX_INPUT_BYTES: usize = 256 << 20;
+
+    /// Begins a guard. The first step is to pass a redactor, or to decline one by name.
+    ///
+    /// ```
+    /// let guard = stanchion_prompt_guard::Guard::builder().dangerous_without_redactor().build();
+    /// ```
+    ///
+    /// ```compile_fail
+    /// let guard = stanchion_prompt_guard::Guard::builder().build();
+    /// ```
+    pub fn builder() -> NeedsRedactor {
+        NeedsRedactor(())
+    }
+
+    /// Fills a template's slots.
+    pub fn render(&self, template: &Template, values: Values<'_>) -> Result<Prompt, RenderError> {
+        render(&self.engine, template, &values, &self.engine.markers.new_fence()?, self.engine.caps)
+    }
+
+    /// One fenced block and nothing else. In the report, its slot is named `evidence`.
+    pub fn fence(&self, text: &str) -> Result<Prompt, RenderError> {
+        self.render(&Template::single_block("evidence"), Values::new().text("evidence", text))
+    }
+
+    /// Begins a conversation whose messages share one marker id and together stay within `budget`.
+    /// The guard's own caps hold for each message.
+    pub fn conversation(&self, budget: Cap) -> Result<Conversation, RenderError> {
+        Ok(Conversation::new(self.clone(), self.engine.markers.new_fence()?, budget))
+    }
+}
+
+impl fmt::Debug for Guard {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Guard")
+            .field("redacts", &self.engine.redactor.is_some())
+            .field("markers", &self.engine.markers)
+            .field("caps", &self.engine.caps)
+            .finish_non_exhaustive()
+    }
+}
+
+/// The first step of building a [`Guard`].
+#[derive(Debug)]
+#[must_use]
+pub struct NeedsRedactor(());
+
+impl NeedsRedactor {
+    /// Redacts with two closures: `text` gets each text value and `value` each structured one, whole, so that it
+    /// can mask by key. Both run after invisible text is removed and before anything is escaped or cut.
+    pub fn redactor(
+        self,
+        text: impl Fn(&str) -> Cow<'_, str> + Send + Sync + 'static,
+        value: impl Fn(&mut Value) + Send + Sync + 'static,
+    ) -> GuardBuilder {
+        let redactor = Redactor { text: Box::new(text), value: Box::new(value) };
+        GuardBuilder { redactor: Some(redactor), ..self.dangerous_without_redactor() }
+    }
+
+    /// Lets secrets through. Redacting beforehand is no substitute: removing invisible text can put one together.
+    pub fn dangerous_without_redactor(self) -> GuardBuilder {
+        GuardBuilder {
+            redactor: None,
+            markers: Markers::default(),
+            plain_replacement: false,
+            control_tokens: Vec::new(),
+            meter: Meter(Box::new(str::len)),
+            caps: Caps { line: Cap::NONE, field: Cap::NONE, total: Cap::bytes(Guard::DEFAULT_TOTAL_BYTES) },
+            max_input_bytes: Guard::DEFAULT_MAX_INPUT_BYTES,
+        }
+    }
+}
+
+/// The optional settings of a [`Guard`].
+#[must_use]
+pub struct GuardBuilder {
+    redactor: Option<Redactor>,
+    markers: Markers,
+    plain_replacement: bool,
+    control_tokens: Vec<String>,
+    meter: Meter,
+    caps: Caps,
+    max_input_bytes: usize,
+}
+
+impl GuardBuilder {
+    /// Fences blocks with these markers in place of `[evidence]` and `[/evidence]`.
+    pub fn markers(self, markers: Markers) -> Self {
+        Self { markers, ..self }
+    }
+
+    /// Replaces only the exact markers, with `[ evidence ]` and `[ /evidence ]`, for services that do so today.
+    /// A model may well read those, and every other spelling, as the marker.
+    pub fn dangerous_plain_replacement(self) -> Self {
+        Self { plain_replacement: true, ..self }
+    }
+
+    /// Also escapes these tokens, wherever they occur exactly.
+    pub fn control_tokens(mut self, tokens: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.control_tokens.extend(tokens.into_iter().map(Into::into));
+        self
+    }
+
+    /// Caps every line of the prompt, the template's own included, without its line feed. The default is no cap.
+    pub fn line_cap(self, line: Cap) -> Self {
+        Self { caps: Caps { line, ..self.caps }, ..self }
+    }
+
+    /// Caps each untrusted slot, with its fence. The default is no cap.
+    pub fn field_cap(self, field: Cap) -> Self {
+        Self { caps: Caps { field, ..self.caps }, ..self }
+    }
+
+    /// Caps the whole prompt. The default is [`Guard::DEFAULT_TOTAL_BYTES`].
+    pub fn total_cap(self, total: Cap) -> Self {
+        Self { caps: Caps { total, ..self.caps }, ..self }
+    }
+
+    /// Counts tokens for the token caps. A counter that fails should return `usize::MAX`, which fits no cap.
+    pub fn count_tokens(self, count: impl Fn(&str) -> usize + Send + Sync + 'static) -> Self {
+        Self { meter: Meter(Box::new(count)), ..self }
+    }
+
+    /// Refuses larger values before any work is done. The default is [`Guard::DEFAULT_MAX_INPUT_BYTES`].
+    pub fn max_input_bytes(self, max_input_bytes: usize) -> Self {
+        Self { max_input_bytes, ..self }
+    }
+
+    /// Checks the settings.
+    pub fn build(self) -> Result<Guard, ConfigError> {
+        let Self { redactor, markers, plain_replacement, control_tokens, meter, caps, max_input_bytes } =
+            self;
+        let neutralizer = Neutralizer::new(&markers, plain_replacement, &control_tokens)?;
+        Ok(Guard {
+            engine: Arc::new(Engine { redactor, markers, neutralizer, meter, caps, max_input_bytes }),
+        })
+    }
+}
+
+impl fmt::Debug for GuardBuilder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("GuardBuilder")
+            .field("markers", &self.markers)
+            .field("caps", &self.caps)
+            .finish_non_exhaustive()
+    }
+}

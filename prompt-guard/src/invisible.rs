@@ -1,0 +1,174 @@
+//! Removes text that a person reading the prompt would not see.
+//!
+//! Some invisible characters are part of ordinary spelling. One of those stays only beside a visible character
+//! that can use it, so none stays inside an ASCII secret, and no run of them can carry a message.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use unicode_properties::{GeneralCategory, UnicodeEmoji, UnicodeGeneralCategory};
+
+use crate::terminal;
+
+const ZERO_WIDTH_NON_JOINER: char = '\u{200c}';
+const ZERO_WIDTH_JOINER: char = '\u{200d}';
+const EMOJI_STYLE: char = '\u{fe0f}';
+const KEYCAP: char = '\u{20e3}';
+const BLACK_FLAG: char = '\u{1f3f4}';
+
+/// England, Scotland and Wales: the only tag sequences that Unicode recommends.
+const FLAG_TAGS: [&str; 3] = [
+    "\u{e0067}\u{e0062}\u{e0065}\u{e006e}\u{e0067}\u{e007f}",
+    "\u{e0067}\u{e0062}\u{e0073}\u{e0063}\u{e0074}\u{e007f}",
+    "\u{e0067}\u{e0062}\u{e0077}\u{e006c}\u{e0073}\u{e007f}",
+];
+
+/// No decision looks further than this many bytes to either side.
+const CONTEXT: usize = 32;
+
+pub(crate) fn strip(text: &str) -> Cow<'_, str> {
+    strip_within(text, 0..text.len())
+}
+
+/// As [`strip`], for a value with direct neighbours: an emoji or a word may go on in the next slot.
+pub(crate) fn strip_between<'a>(before: &str, text: &'a str, after: &str) -> Cow<'a, str> {
+    if before.is_empty() && after.is_empty() {
+        return strip(text);
+    }
+    let before = &before[before.floor_char_boundary(before.len().saturating_sub(CONTEXT))..];
+    let joined = [before, text, &after[..after.ceil_char_boundary(CONTEXT)]].concat();
+    match strip_within(&joined, before.len()..before.len() + text.len()) {
+        Cow::Borrowed(_) => Cow::Borrowed(text),
+        Cow::Owned(visible) => Cow::Owned(visible),
+    }
+}
+
+fn strip_within(text: &str, range: Range<usize>) -> Cow<'_, str> {
+    let mut visible = String::new();
+    let (mut copied, mut at) = (range.start, range.start);
+    loop {
+        at += plain_ascii_len(&text.as_bytes()[at..range.end]);
+        let Some(c) = text[at..range.end].chars().next() else { break };
+        let next = at + c.len_utf8();
+        if is_invisible(c) && !is_spelling(&text[..at], c, &text[next..]) {
+            visible.push_str(&text[copied..at]);
+            copied = terminal::sequence_len(&text[at..range.end]).map_or(next, |len| at + len);
+        }
+        at = next.max(copied);
+    }
+    if copied == range.start {
+        return Cow::Borrowed(&text[range]);
+    }
+    visible.push_str(&text[copied..range.end]);
+    Cow::Owned(visible)
+}
+
+fn plain_ascii_len(bytes: &[u8]) -> usize {
+    // Free of branches, so that the test of a whole block compiles to vector instructions.
+    let is_plain = |&b: &u8| (b.wrapping_sub(b' ') < 0x5f) | (b == b'\n') | (b == b'\r') | (b == b'\t');
+    if !bytes.first().is_some_and(is_plain) {
+        return 0;
+    }
+    let (blocks, _) = bytes.as_chunks::<32>();
+    let all_plain = |block: &&[u8; 32]| block.iter().fold(0, |odd, b| odd | u8::from(!is_plain(b))) == 0;
+    let skipped = blocks.iter().take_while(all_plain).count() * 32;
+    skipped + bytes[skipped..].iter().take_while(|b| is_plain(b)).count()
+}
+
+/// Controls, format characters, and Unicode's other default-ignorable code points.
+pub(crate) fn is_invisible(c: char) -> bool {
+    match u32::from(c) {
+        0x09 | 0x0a | 0x0d | 0x20..=0x7e => false,
+        0x00..=0x9f | 0x34f | 0x115f | 0x1160 | 0x17b4 | 0x17b5 | 0x180b..=0x180f | 0x2065 | 0x3164 => true,
+        0xfe00..=0xfe0f | 0xffa0 | 0xfff0..=0xfff8 | 0xe0000..=0xe0fff => true,
+        // No format character lies among most of the world's letters, so spare them the table.
+        0xae..=0x5ff | 0x900..=0x1fff | 0x2070..=0xfdff => false,
+        _ => c.general_category() == GeneralCategory::Format,
+    }
+}
+
+/// Whether the invisible `c` is part of the ordinary text around it.
+fn is_spelling(before: &str, c: char, after: &str) -> bool {
+    let previous = before.chars().next_back().filter(|&c| !is_invisible(c));
+    let next = after.chars().next().filter(|&c| !is_invisible(c));
+    let follows = |kind: fn(char) -> bool| previous.is_some_and(kind);
+    let precedes = |kind: fn(char) -> bool| next.is_some_and(kind);
+    match c {
+        ZERO_WIDTH_JOINER if precedes(is_pictograph) => {
+            before.strip_suffix(EMOJI_STYLE).unwrap_or(before).ends_with(is_pictograph)
+        }
+        ZERO_WIDTH_JOINER | ZERO_WIDTH_NON_JOINER => follows(is_shaped) || precedes(is_shaped),
+        '\u{fe0e}' | EMOJI_STYLE => {
+            follows(is_pictograph) || (follows(UnicodeEmoji::is_emoji_char) && next == Some(KEYCAP))
+        }
+        '\u{fe00}'..='\u{fe0d}' => follows(is_ideograph) || follows(is_mathematical) || follows(is_shaped),
+        '\u{e0100}'..='\u{e01ef}' => follows(is_ideograph),
+        '\u{e0020}'..='\u{e007f}' => is_in_flag(before, c, after),
+        // Direction marks, which unlike overrides cannot reorder letters.
+        '\u{200e}' | '\u{200f}' | '\u{61c}' => precedes(is_right_to_left) || ends_right_to_left(before),
+        // The zero-width space divides words in Thai, Lao, Burmese and Khmer.
+        '\u{200b}' => follows(is_unspaced) && precedes(is_unspaced),
+        // Signs that are drawn around the number after them.
+        '\u{600}'..='\u{605}'
+        | '\u{6dd}'
+        | '\u{70f}'
+        | '\u{890}'
+        | '\u{891}'
+        | '\u{8e2}'
+        | '\u{110bd}'
+        | '\u{110cd}' => {
+            let begins_word = !follows(|c| c.is_ascii_alphanumeric() || c == '_');
+            follows(is_shaped) || precedes(is_shaped) || (begins_word && precedes(|c| c.is_ascii_digit()))
+        }
+        '\u{34f}' => follows(is_right_to_left),
+        '\u{180b}'..='\u{180f}' => follows(|c| matches!(c, '\u{1820}'..='\u{18af}')),
+        '\u{115f}' | '\u{1160}' => follows(is_jamo) || precedes(is_jamo),
+        '\u{13430}'..='\u{1343f}' => follows(|c| matches!(c, '\u{13000}'..='\u{1342f}')),
+        _ => false,
+    }
+}
+
+fn is_in_flag(before: &str, c: char, after: &str) -> bool {
+    FLAG_TAGS.iter().any(|tags| {
+        tags.match_indices(c).any(|(at, tag)| {
+            before.strip_suffix(&tags[..at]).is_some_and(|before| before.ends_with(BLACK_FLAG))
+                && after.starts_with(&tags[at + tag.len()..])
+        })
+    })
+}
+
+fn ends_right_to_left(before: &str) -> bool {
+    let is_neutral = |c: &char| *c == ' ' || c.is_ascii_punctuation() || c.is_ascii_digit();
+    let nearest = before.chars().rev().take(8).find(|c| !is_neutral(c));
+    nearest.is_some_and(|c| is_right_to_left(c) && !is_invisible(c))
+}
+
+fn is_pictograph(c: char) -> bool {
+    !c.is_ascii() && c.is_emoji_char()
+}
+
+/// Scripts whose letters join or form conjuncts: Hebrew and Arabic to Sinhala, Tibetan, Mongolian and their kin.
+fn is_shaped(c: char) -> bool {
+    is_right_to_left(c)
+        || matches!(u32::from(c), 0x900..=0x109f | 0x1780..=0x1cff | 0xa800..=0xaaff | 0x11000..=0x11fff)
+}
+
+fn is_right_to_left(c: char) -> bool {
+    matches!(u32::from(c), 0x590..=0x8ff | 0xfb1d..=0xfdff | 0xfe70..=0xfefc | 0x10800..=0x10fff | 0x1e800..=0x1eeff)
+}
+
+fn is_unspaced(c: char) -> bool {
+    matches!(u32::from(c), 0xe00..=0xeff | 0x1000..=0x109f | 0x1780..=0x17ff)
+}
+
+fn is_ideograph(c: char) -> bool {
+    matches!(u32::from(c), 0x3001..=0x3007 | 0x3400..=0x9fff | 0xf900..=0xfaff | 0x20000..=0x3ffff)
+}
+
+fn is_mathematical(c: char) -> bool {
+    matches!(u32::from(c), 0x2100..=0x22ff | 0x2a00..=0x2aff | 0x1d400..=0x1d7ff)
+}
+
+fn is_jamo(c: char) -> bool {
+    matches!(u32::from(c), 0x1100..=0x11ff)
+}
