@@ -26,29 +26,26 @@ pub(crate) struct Budget<'a> {
     meter: &'a Meter,
     rooms: Vec<Room>,
     drafts: u32,
+    /// The error to give if a field turns out to have too little room.
+    last_squeezed_by: RenderError,
 }
 
 impl<'a> Budget<'a> {
     pub(crate) fn new(caps: Caps, meter: &'a Meter, fields: usize) -> Self {
         let room = Room { whole: caps.field.and(caps.total), line: caps.line };
-        Self { caps, meter, rooms: vec![room; fields], drafts: 0 }
+        let last_squeezed_by =
+            if room.whole == caps.total { RenderError::TotalCap } else { RenderError::FieldCap };
+        Self { caps, meter, rooms: vec![room; fields], drafts: 0, last_squeezed_by }
     }
 
     pub(crate) fn cut<'f>(&self, fields: &'f [Field<'_>]) -> Result<Vec<Body<'f>>, RenderError> {
         let cut = |(field, &room): (&'f Field<'_>, &Room)| {
             field.cut_to(room, self.meter).map_err(|lacking| match lacking {
                 Lacking::Line => RenderError::LineCap,
-                Lacking::Whole if self.field_cap_is_tighter() => RenderError::FieldCap,
-                Lacking::Whole => RenderError::TotalCap,
+                Lacking::Whole => self.last_squeezed_by.clone(),
             })
         };
         fields.iter().zip(&self.rooms).map(cut).collect()
-    }
-
-    /// Whether the total would still have room if every field took its whole cap.
-    fn field_cap_is_tighter(&self) -> bool {
-        let Caps { field, total, .. } = self.caps;
-        field.limits().any(|(unit, limit)| limit.saturating_mul(self.rooms.len()) < total.get(unit) / 2)
     }
 
     /// Whether `draft` is within every cap. If it is not, some field has less room for the next one.
@@ -73,22 +70,32 @@ impl<'a> Budget<'a> {
 
     fn fields_fit(&mut self, draft: &Draft) -> Result<bool, RenderError> {
         draft.spans.iter().try_fold(true, |all_fit, span| {
-            let fits = self.stretch_fits(draft, span.with_fence.clone(), self.caps.field);
-            Ok(fits.ok_or(RenderError::FieldCap)? && all_fit)
+            let fits =
+                self.stretch_fits(draft, span.with_fence.clone(), self.caps.field, RenderError::FieldCap);
+            Ok(fits? && all_fit)
         })
     }
 
     fn total_fits(&mut self, draft: &Draft) -> Result<bool, RenderError> {
-        self.stretch_fits(draft, 0..draft.text.len(), self.caps.total).ok_or(RenderError::TotalCap)
+        self.stretch_fits(draft, 0..draft.text.len(), self.caps.total, RenderError::TotalCap)
     }
 
-    /// `None` if the stretch would be past `cap` even without its fields.
-    fn stretch_fits(&mut self, draft: &Draft, stretch: Range<usize>, cap: Cap) -> Option<bool> {
-        let Some(excess) = self.meter.excess(&draft.text[stretch.clone()], cap) else { return Some(true) };
-        for (index, cap) in self.share(draft, stretch, excess, |room| room.whole)? {
+    /// Fails with `error` if the stretch would be past `cap` even without its fields.
+    fn stretch_fits(
+        &mut self,
+        draft: &Draft,
+        stretch: Range<usize>,
+        cap: Cap,
+        error: RenderError,
+    ) -> Result<bool, RenderError> {
+        let Some(excess) = self.meter.excess(&draft.text[stretch.clone()], cap) else { return Ok(true) };
+        for (index, cap) in
+            self.share(draft, stretch, excess, |room| room.whole).ok_or_else(|| error.clone())?
+        {
             self.rooms[index].whole = self.rooms[index].whole.and(cap);
         }
-        Some(false)
+        self.last_squeezed_by = error;
+        Ok(false)
     }
 
     /// New caps for those fields in `stretch` that have to shrink for it to lose `excess`.

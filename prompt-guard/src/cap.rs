@@ -89,7 +89,19 @@ impl Meter {
     }
 
     pub(crate) fn fits(&self, text: &str, cap: Cap) -> bool {
-        self.excess(text, cap).is_none()
+        cap.limits().all(|(unit, limit)| match unit {
+            Unit::Bytes => text.len() <= limit,
+            Unit::Tokens => !self.begins_far_past(text, limit) && self.size(text, unit) <= limit,
+        })
+    }
+
+    /// Tokenizers are slow, so a huge text is judged by as little of its beginning as shows twice the limit.
+    fn begins_far_past(&self, text: &str, limit: usize) -> bool {
+        let lengths =
+            std::iter::successors(limit.saturating_add(64).checked_mul(16), |len| len.checked_mul(4));
+        lengths
+            .take_while(|&len| len < text.len())
+            .any(|len| self.size(&text[..text.floor_char_boundary(len)], Unit::Tokens) / 2 > limit)
     }
 
     /// What is left of `cap` after `text`, or `None` if it does not fit.

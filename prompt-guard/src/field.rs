@@ -6,7 +6,6 @@ use serde_json::Value;
 
 use crate::cap::{Cap, Meter};
 use crate::cut::Cut;
-use crate::error::RenderError;
 use crate::guard::Engine;
 use crate::prompt::SlotReport;
 use crate::template::Shape;
@@ -40,18 +39,11 @@ pub(crate) enum Lacking {
 }
 
 impl<'a> Field<'a> {
-    /// `neighbours` is the text directly before and after the slot.
-    pub(crate) fn text(
-        engine: &Engine,
-        name: &str,
-        shape: Shape,
-        text: &'a str,
-        neighbours: (&str, &str),
-    ) -> Result<Self, RenderError> {
-        check_len(engine, name, text.len())?;
-        let mut report = SlotReport { name: name.to_owned(), ..SlotReport::default() };
-        let mut guarded = invisible::strip_between(neighbours.0, text, neighbours.1);
-        report.invisible_bytes = text.len() - guarded.len();
+    /// `visible` is what stripping left of `text`.
+    pub(crate) fn text(engine: &Engine, name: &str, shape: Shape, text: &str, visible: Cow<'a, str>) -> Self {
+        let invisible_bytes = text.len() - visible.len();
+        let mut report = SlotReport { name: name.to_owned(), invisible_bytes, ..SlotReport::default() };
+        let mut guarded = visible;
         if let Some(redactor) = &engine.redactor {
             let redacted = (redactor.text)(&guarded);
             // Compared by content: a closure may well return a borrowed constant, or an unchanged copy.
@@ -69,17 +61,10 @@ impl<'a> Field<'a> {
         if let Cow::Owned(neutral) = engine.neutralizer.neutralize(&guarded, &mut report) {
             guarded = Cow::Owned(neutral);
         }
-        Ok(Self { shape, content: Input::Text(guarded), report })
+        Self { shape, content: Input::Text(guarded), report }
     }
 
-    pub(crate) fn json(
-        engine: &Engine,
-        name: &str,
-        shape: Shape,
-        value: &Value,
-    ) -> Result<Self, RenderError> {
-        let too_deep = || RenderError::TooDeep { slot: name.to_owned(), limit: json::MAX_DEPTH };
-        check_len(engine, name, json::weigh(value, json::MAX_DEPTH).ok_or_else(too_deep)?)?;
+    pub(crate) fn json(engine: &Engine, name: &str, shape: Shape, value: &Value) -> Self {
         let mut report = SlotReport { name: name.to_owned(), ..SlotReport::default() };
         let mut value = value.clone();
         let merged_by_stripping = json::rewrite(&mut value, &mut |text| {
@@ -94,7 +79,7 @@ impl<'a> Field<'a> {
         }
         let merged = json::rewrite(&mut value, &mut |text| engine.neutralizer.neutralize(text, &mut report));
         report.merged_keys = merged_by_stripping + merged;
-        Ok(Self { shape, content: Input::Json(value), report })
+        Self { shape, content: Input::Json(value), report }
     }
 
     pub(crate) fn is_json(&self) -> bool {
@@ -123,13 +108,6 @@ impl<'a> Field<'a> {
             }
         };
         Some(Body { text, report: SlotReport { cut_bytes, cut_items, ..self.report.clone() } })
-    }
-}
-
-fn check_len(engine: &Engine, name: &str, len: usize) -> Result<(), RenderError> {
-    match engine.max_input_bytes {
-        limit if len > limit => Err(RenderError::TooLong { slot: name.to_owned(), len, limit }),
-        _ => Ok(()),
     }
 }
 

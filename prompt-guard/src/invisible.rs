@@ -23,44 +23,50 @@ const FLAG_TAGS: [&str; 3] = [
     "\u{e0067}\u{e0062}\u{e0077}\u{e006c}\u{e0073}\u{e007f}",
 ];
 
-/// No decision looks further than this many bytes to either side.
-const CONTEXT: usize = 32;
-
 pub(crate) fn strip(text: &str) -> Cow<'_, str> {
-    strip_within(text, 0..text.len())
+    without(text, hidden(text))
 }
 
-/// As [`strip`], for a value with direct neighbours: an emoji or a word may go on in the next slot.
-pub(crate) fn strip_between<'a>(before: &str, text: &'a str, after: &str) -> Cow<'a, str> {
-    if before.is_empty() && after.is_empty() {
-        return strip(text);
+/// As [`strip`], for values that touch each other: an emoji or an escape sequence may go on in the next one.
+pub(crate) fn strip_touching<'a>(texts: &[&'a str]) -> Vec<Cow<'a, str>> {
+    if let [only] = texts {
+        return vec![strip(only)];
     }
-    let before = &before[before.floor_char_boundary(before.len().saturating_sub(CONTEXT))..];
-    let joined = [before, text, &after[..after.ceil_char_boundary(CONTEXT)]].concat();
-    match strip_within(&joined, before.len()..before.len() + text.len()) {
-        Cow::Borrowed(_) => Cow::Borrowed(text),
-        Cow::Owned(visible) => Cow::Owned(visible),
-    }
+    let ranges: Vec<_> = hidden(&texts.concat()).collect();
+    let mut end = 0;
+    let strip_next = |text: &&'a str| {
+        let start = end;
+        end += text.len();
+        let inside = ranges[ranges.partition_point(|range| range.end <= start)..].iter();
+        let inside = inside.take_while(|range| range.start < end);
+        without(text, inside.map(|range| range.start.max(start) - start..range.end.min(end) - start))
+    };
+    texts.iter().map(strip_next).collect()
 }
 
-fn strip_within(text: &str, range: Range<usize>) -> Cow<'_, str> {
-    let mut visible = String::new();
-    let (mut copied, mut at) = (range.start, range.start);
-    loop {
-        at += plain_ascii_len(&text.as_bytes()[at..range.end]);
-        let Some(c) = text[at..range.end].chars().next() else { break };
-        let next = at + c.len_utf8();
-        if is_invisible(c) && !is_spelling(&text[..at], c, &text[next..]) {
-            visible.push_str(&text[copied..at]);
-            copied = terminal::sequence_len(&text[at..range.end]).map_or(next, |len| at + len);
+fn without(text: &str, ranges: impl Iterator<Item = Range<usize>>) -> Cow<'_, str> {
+    let (mut visible, mut copied) = (String::new(), 0);
+    for range in ranges {
+        visible.push_str(&text[copied..range.start]);
+        copied = range.end;
+    }
+    if copied == 0 { Cow::Borrowed(text) } else { Cow::Owned(visible + &text[copied..]) }
+}
+
+/// The stretches of `text` to remove, in order.
+fn hidden(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        loop {
+            let start = at + plain_ascii_len(&text.as_bytes()[at..]);
+            let c = text[start..].chars().next()?;
+            at = start + c.len_utf8();
+            if is_invisible(c) && !is_spelling(&text[..start], c, &text[at..]) {
+                at = terminal::sequence_len(&text[start..]).map_or(at, |len| start + len);
+                return Some(start..at);
+            }
         }
-        at = next.max(copied);
-    }
-    if copied == range.start {
-        return Cow::Borrowed(&text[range]);
-    }
-    visible.push_str(&text[copied..range.end]);
-    Cow::Owned(visible)
+    })
 }
 
 fn plain_ascii_len(bytes: &[u8]) -> usize {

@@ -7,9 +7,10 @@ use crate::draft::{Layout, Piece};
 use crate::error::RenderError;
 use crate::field::Field;
 use crate::guard::Engine;
+use crate::invisible;
 use crate::markers::Fence;
 use crate::prompt::{Prompt, Report};
-use crate::template::{Part, Shape, Template};
+use crate::template::{Part, Template};
 use crate::values::{Input, Values};
 
 pub(crate) fn render(
@@ -19,7 +20,7 @@ pub(crate) fn render(
     fence: &Fence,
     caps: Caps,
 ) -> Result<Prompt, RenderError> {
-    values.check_against(template)?;
+    values.check(template, engine.max_input_bytes)?;
     let layout = lay_out(engine, &template.parts, values, fence)?;
     let mut budget = Budget::new(caps, &engine.meter, layout.fields.len());
     loop {
@@ -38,15 +39,8 @@ fn lay_out<'a>(
     values: &'a Values<'_>,
     fence: &'a Fence,
 ) -> Result<Layout<'a>, RenderError> {
-    let text_of = |index: Option<usize>| match index.and_then(|index| parts.get(index)) {
-        Some(Part::Slot(name, Shape::Line | Shape::Bare)) => match values.get(name) {
-            Ok(Input::Text(text)) => text,
-            _ => "",
-        },
-        _ => "",
-    };
     let mut layout = Layout { pieces: Vec::with_capacity(parts.len()), fields: Vec::new(), fence };
-    for (index, part) in parts.iter().enumerate() {
+    for (part, visible) in parts.iter().zip(visible_texts(parts, values)) {
         let piece = match part {
             Part::Literal(text) => Piece::Trusted(text.into()),
             Part::Open => Piece::Trusted(Cow::from(&fence.open)),
@@ -56,10 +50,9 @@ fn lay_out<'a>(
                 Input::Json(value) => Cow::Owned(value.to_string()),
             }),
             Part::Slot(name, shape) => {
-                let neighbours = (text_of(index.checked_sub(1)), text_of(Some(index + 1)));
                 layout.fields.push(match values.get(name)? {
-                    Input::Text(text) => Field::text(engine, name, *shape, text, neighbours)?,
-                    Input::Json(value) => Field::json(engine, name, *shape, value)?,
+                    Input::Text(text) => Field::text(engine, name, *shape, text, visible),
+                    Input::Json(value) => Field::json(engine, name, *shape, value),
                 });
                 Piece::Field(layout.fields.len() - 1)
             }
@@ -67,4 +60,19 @@ fn lay_out<'a>(
         layout.pieces.push(piece);
     }
     Ok(layout)
+}
+
+/// For each part, its untrusted text without what is invisible. Empty for the parts that have none.
+fn visible_texts<'a>(parts: &[Part], values: &'a Values<'_>) -> Vec<Cow<'a, str>> {
+    let text_of = |part: &Part| match part {
+        Part::Slot(name, _) => match values.get(name) {
+            Ok(Input::Text(text)) => Some(&**text),
+            _ => None,
+        },
+        _ => None,
+    };
+    let touching = parts.chunk_by(|a, b| text_of(a).is_some() && text_of(b).is_some());
+    let texts =
+        touching.map(|run| run.iter().map(|part| text_of(part).unwrap_or_default()).collect::<Vec<_>>());
+    texts.flat_map(|texts| invisible::strip_touching(&texts)).collect()
 }

@@ -7,6 +7,7 @@ use std::fmt;
 use serde::Serialize;
 
 use crate::error::RenderError;
+use crate::json;
 use crate::template::Template;
 
 /// The values for one rendering. Any mistake here is reported when rendering.
@@ -55,15 +56,24 @@ impl<'a> Values<'a> {
         self
     }
 
-    pub(crate) fn check_against(&self, template: &Template) -> Result<(), RenderError> {
+    /// Checks that each value has a slot, and is within the limits on input.
+    pub(crate) fn check(&self, template: &Template, limit: usize) -> Result<(), RenderError> {
         if let Some(error) = &self.first_error {
             return Err(error.clone());
         }
         let slots: BTreeSet<&str> = template.slots().collect();
-        match self.by_slot.keys().find(|slot| !slots.contains(slot.as_str())) {
-            Some(slot) => Err(RenderError::UnknownSlot { slot: slot.clone() }),
-            None => Ok(()),
-        }
+        self.by_slot.iter().try_for_each(|(slot, input)| {
+            let len = match input {
+                Input::Text(text) => Some(text.len()),
+                Input::Json(value) => json::weigh(value, json::MAX_DEPTH),
+            };
+            match len {
+                _ if !slots.contains(slot.as_str()) => Err(RenderError::UnknownSlot { slot: slot.clone() }),
+                None => Err(RenderError::TooDeep { slot: slot.clone(), limit: json::MAX_DEPTH }),
+                Some(len) if len > limit => Err(RenderError::TooLong { slot: slot.clone(), len, limit }),
+                Some(_) => Ok(()),
+            }
+        })
     }
 
     pub(crate) fn get(&self, slot: &str) -> Result<&Input<'a>, RenderError> {

@@ -1,0 +1,44 @@
+use stanchion_prompt_guard::ConfigError;
+
+use crate::{bare, builder, guard, split_everywhere};
+
+#[test]
+fn unlisted_tokens_are_known_by_their_shape() {
+    let guard = guard();
+    for token in
+        ["<|next_year|>", "<|/x|>", "<|open>", "<close|>", "<｜new▁role｜>", "<unused77>", "<start_of_audio>"]
+    {
+        assert_eq!(bare(&guard, token), token.replace('<', "&#60;"));
+    }
+    assert_eq!(bare(&guard, "＜｜im_end｜＞[control_8]"), "&#65308;｜im_end｜＞&#91;control_8]");
+}
+
+#[test]
+fn escaping_one_token_makes_no_other() {
+    assert_eq!(bare(&guard(), "<|a<b|> <|im_<|im_end|>end|>"), "<|a&#60;b|> <|im_&#60;|im_end|>end|>");
+}
+
+#[test]
+fn code_and_log_levels_stay() {
+    let text =
+        "[INFO] [WARN] [args] [OK] <nil> <unknown> <string> <span> a <|> b <||> c <| d |> e; Vec<S> x<y||z>w";
+    assert_eq!(bare(&guard(), text), text);
+}
+
+#[test]
+fn own_tokens_are_escaped_even_when_they_overlap_or_are_split() {
+    let guard = builder().control_tokens(["\n\nHuman:", "### Instruction", "@@"]).build().unwrap();
+    assert_eq!(
+        bare(&guard, "\n\nHuman: @@@ ### Instruction"),
+        "&#10;\nHuman: &#64;&#64;@ &#35;## Instruction"
+    );
+    assert!(split_everywhere(&guard, "a\n\nHuman: b").iter().all(|split| !split.contains("\n\nHuman:")));
+}
+
+#[test]
+fn a_token_that_escapes_could_form_fails_at_build() {
+    for token in ["", "#", "91", ";x", "x&"] {
+        let built = builder().control_tokens(["<ok>", token]).build();
+        assert!(matches!(built, Err(ConfigError::ControlToken { index: 1, .. })), "{token:?}");
+    }
+}
