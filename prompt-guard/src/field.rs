@@ -7,6 +7,7 @@ use serde_json::Value;
 use crate::cap::{Cap, Meter};
 use crate::cut::Cut;
 use crate::guard::Engine;
+use crate::neutralize::Ending;
 use crate::prompt::SlotReport;
 use crate::template::Shape;
 use crate::values::Input;
@@ -58,7 +59,7 @@ impl<'a> Field<'a> {
                 guarded = Cow::Owned(spell_line_breaks(&guarded));
             }
         }
-        if let Cow::Owned(neutral) = engine.neutralizer.neutralize(&guarded, &mut report) {
+        if let Cow::Owned(neutral) = engine.neutralizer.neutralize(&guarded, Ending::Open, &mut report) {
             guarded = Cow::Owned(neutral);
         }
         Self { shape, content: Input::Text(guarded), report }
@@ -77,7 +78,9 @@ impl<'a> Field<'a> {
             (redactor.value)(&mut value);
             report.redacted = value != before;
         }
-        let merged = json::rewrite(&mut value, &mut |text| engine.neutralizer.neutralize(text, &mut report));
+        let merged = json::rewrite(&mut value, &mut |text| {
+            engine.neutralizer.neutralize(text, Ending::Closed, &mut report)
+        });
         report.merged_keys = merged_by_stripping + merged;
         Self { shape, content: Input::Json(value), report }
     }

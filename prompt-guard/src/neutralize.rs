@@ -34,6 +34,14 @@ impl Kind {
     }
 }
 
+/// Whether a text's last word may go on in what follows it.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Ending {
+    Closed,
+    /// A final `[evidence` may be the start of `[evidenced]`, so it is left to the scan of the whole prompt.
+    Open,
+}
+
 pub(crate) struct Neutralizer {
     /// Empty under plain replacement.
     spellings: Vec<Spelling>,
@@ -61,7 +69,7 @@ impl Neutralizer {
         let literal_tokens = AhoCorasick::new(tokens).map_err(|_| ConfigError::TooManyControlTokens)?;
         let this = Self { spellings, replacements, other_initials, literal_tokens };
         let is_escapable = |marker: &&str| {
-            let escaped = this.neutralize(marker, &mut SlotReport::default());
+            let escaped = this.neutralize(marker, Ending::Closed, &mut SlotReport::default());
             escaped != *marker && this.find(&escaped).is_empty()
         };
         if !markers.texts().iter().all(is_escapable) {
@@ -70,7 +78,12 @@ impl Neutralizer {
         Ok(this)
     }
 
-    pub(crate) fn neutralize<'a>(&self, text: &'a str, report: &mut SlotReport) -> Cow<'a, str> {
+    pub(crate) fn neutralize<'a>(
+        &self,
+        text: &'a str,
+        ending: Ending,
+        report: &mut SlotReport,
+    ) -> Cow<'a, str> {
         let mut text = Cow::Borrowed(text);
         for (marker, replacement) in &self.replacements {
             let count = text.matches(marker).count();
@@ -79,7 +92,10 @@ impl Neutralizer {
                 text = Cow::Owned(text.replace(marker, replacement));
             }
         }
-        let hits = self.find(&text);
+        let mut hits = self.find(&text);
+        if ending == Ending::Open {
+            hits.pop_if(|hit| matches!((hit.kind, &text[hit.range.end..]), (Kind::Marker, "" | "-" | "_")));
+        }
         if hits.is_empty() {
             return text;
         }
