@@ -2,7 +2,7 @@ use std::any::Any;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use crate::view::Side;
-use crate::{Catalog, Confidence, Policy, PolicyError, Reason, Verdict, Window};
+use crate::{Catalog, Confidence, Policy, PolicyError, Reason, Triage, Verdict, Window};
 
 /// One incident's window and query budget. Threads can share it; it is not `Clone`, which would double the
 /// budget.
@@ -39,6 +39,11 @@ impl<C: Catalog> Investigation<C> {
             Ok(_) => Verdict::Read(ReadPermit(call)),
             Err(_) => Verdict::Refuse(Reason::BudgetSpent(self.policy.query_budget())),
         }
+    }
+
+    /// Decides the call of a triage result, if it has one, at the confidence that the result states.
+    pub fn decide_triage(&self, triage: &Triage<C>) -> Option<Verdict<C>> {
+        triage.call().map(|call| self.decide(call.clone(), Some(triage.confidence())))
     }
 
     /// The incident's window.

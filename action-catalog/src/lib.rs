@@ -1,19 +1,22 @@
-//! Only a listed, typed action can be asked for, and only at its level.
+#![doc = include_str!("../README.md")]
 
 mod action;
 pub mod builtin;
 mod catalog;
 mod confidence;
+mod evidence;
 mod investigation;
 mod kubernetes;
 mod level;
 mod macros;
 mod parse;
 mod policy;
+mod schemas;
 mod shape;
 mod table;
 mod target;
 mod time;
+mod triage;
 mod value;
 mod verdict;
 mod view;
@@ -21,14 +24,17 @@ mod view;
 pub use action::{Effect, ReadAction, WriteAction};
 pub use catalog::{Catalog, UndoError};
 pub use confidence::Confidence;
+pub use evidence::{Claim, ClaimKind, EvidencePacket, Flaw, Observation};
 pub use investigation::{Investigation, ReadPermit};
-pub use kubernetes::KubernetesAccess;
+pub use kubernetes::{KubernetesAccess, Roles};
 pub use level::Level;
 pub use parse::{MAX_CALL_BYTES, MAX_DEPTH, ParseError, ParseErrorKind};
 pub use policy::{Bound, Policy, PolicyBuilder, PolicyError, Switches};
+pub use schemas::{Provider, Schemas};
 pub use table::{ActionInfo, CatalogError};
 pub use target::{Target, TargetPattern};
 pub use time::{Timestamp, Window};
+pub use triage::{MAX_TRIAGE_BYTES, Triage};
 pub use value::InvalidValue;
 pub use verdict::{Authority, Reason, Verdict};
 
@@ -41,3 +47,11 @@ pub mod __private {
     pub use crate::table::{Entry, Table};
     pub use crate::view::View;
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/action-catalog.md")]
+struct Manual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../tests/compile_fail.md")]
+struct CompileFail;

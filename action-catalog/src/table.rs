@@ -26,6 +26,11 @@ impl ActionInfo {
         self.effect
     }
 
+    /// The names of its arguments.
+    pub fn arguments(&self) -> impl Iterator<Item = &str> {
+        self.arguments.fields().iter().map(|field| field.name.as_str())
+    }
+
     /// The doc comment of its struct.
     pub fn description(&self) -> &str {
         &self.arguments.description

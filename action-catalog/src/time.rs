@@ -54,10 +54,7 @@ impl FromStr for Timestamp {
     type Err = InvalidValue;
 
     fn from_str(text: &str) -> Result<Self, InvalidValue> {
-        // humantime lets anything follow a `Z`, and overflows on a long fraction.
-        let plain = text.is_ascii() && text.len() <= 30 && text.find('Z') == text.len().checked_sub(1);
-        let time = plain.then(|| humantime::parse_rfc3339(text).ok()).flatten();
-        time.map(Self::from).ok_or(InvalidValue::expected(RULE))
+        humantime::parse_rfc3339(text).map(Self::from).map_err(|_| InvalidValue::expected(RULE))
     }
 }
 

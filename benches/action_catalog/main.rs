@@ -1,1 +1,59 @@
-fn main() {}
+//! Parse plus decide, against parsing the same call to `serde_json::Value`. The target is a ratio of 3 or less.
+
+use std::hint::black_box;
+use std::time::Duration;
+
+use criterion::{Criterion, criterion_group, criterion_main};
+use serde_json::Value;
+use stanchion_action_catalog::builtin::Builtin;
+use stanchion_action_catalog::{
+    Bound, Catalog, Confidence, Investigation, Level, Policy, Timestamp, Verdict, Window,
+};
+
+const SCALE: &str = r#"{"action":"scale_replica","arguments":{"namespace":"shop","kind":"deployment","name":"checkout","from":3,"to":5}}"#;
+const REVERT: &str = r#"{"action":"git_revert","arguments":{"repository":"acme/shop","branch":"main","commit":"0123456789012345678901234567890123456789"}}"#;
+const CONFIG: &str = r#"{"action":"set_config","arguments":{"instance":"checkout-canary-01","key":"retry.max","from":"3","to":"1"}}"#;
+const LOGS: &str = r#"{"action":"read_pod_logs","arguments":{"namespace":"shop","pod":"checkout-7d4b9c-x2x9z","container":"app","window":{"start":"2026-03-01T13:55:00Z","end":"2026-03-01T14:10:00Z"},"max_records":200}}"#;
+
+fn investigation(bounded: bool) -> Investigation<Builtin> {
+    let mut policy = Policy::builder().level(Level::R4).query_budget(u32::MAX);
+    for pattern in ["metrics/shop/*", "git/acme/shop/main", "config/checkout-*", "kubernetes/shop/**"] {
+        policy = policy.allow_target(pattern);
+    }
+    if bounded {
+        policy = policy.bound("scale_replica", "to", Bound::between(2, 12));
+    }
+    let end: Timestamp = "2026-03-01T14:30:00Z".parse().expect("a valid time");
+    let window = Window::ending_at(end, Duration::from_hours(1));
+    Investigation::new(&policy.build().expect("a valid policy"), window).expect("a short window")
+}
+
+fn parse_and_decide(criterion: &mut Criterion) {
+    let cases = [
+        ("scale_replica", SCALE, false),
+        ("scale_replica_bounded", SCALE, true),
+        ("git_revert", REVERT, false),
+        ("set_config", CONFIG, false),
+        ("read_pod_logs", LOGS, false),
+    ];
+    for (name, text, bounded) in cases {
+        let investigation = investigation(bounded);
+        let decide = || {
+            let call = Builtin::parse(black_box(text)).expect("a valid call");
+            investigation.decide(call, Some(Confidence::CERTAIN))
+        };
+        // A refusal would skip checks, and so be faster.
+        assert!(matches!(decide(), Verdict::Read(_) | Verdict::NeedsApproval { .. }));
+
+        let mut group = criterion.benchmark_group(name);
+        group.bench_function("value", |bench| bench.iter(|| serde_json::from_str::<Value>(black_box(text))));
+        group.bench_function("parse_and_decide", |bench| bench.iter(decide));
+    }
+}
+
+criterion_group! {
+    name = benches;
+    config = Criterion::default().warm_up_time(Duration::from_millis(300)).measurement_time(Duration::from_secs(1));
+    targets = parse_and_decide
+}
+criterion_main!(benches);

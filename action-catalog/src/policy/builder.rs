@@ -162,7 +162,7 @@ impl<C: Catalog> PolicyBuilder<C> {
         if settings.stop_all {
             switches.stop_all();
         }
-        Ok(Policy { rules: Arc::new(Rules { settings, targets, min_confidence }), switches })
+        Ok(Policy { rules: Arc::new(Rules { actions, settings, targets, min_confidence }), switches })
     }
 }
 

@@ -11,7 +11,7 @@ pub use self::bound::Bound;
 pub use self::builder::{PolicyBuilder, PolicyError};
 pub use self::switches::Switches;
 use crate::view::{Side, either};
-use crate::{Authority, Catalog, Confidence, Effect, Level, Reason, TargetPattern};
+use crate::{ActionInfo, Authority, Catalog, Confidence, Effect, Level, Reason, TargetPattern};
 
 /// What an operator allows of the catalogue `C`. It can only narrow the catalogue.
 ///
@@ -24,6 +24,7 @@ pub struct Policy<C> {
 
 #[derive(Debug)]
 struct Rules {
+    actions: &'static [ActionInfo],
     settings: builder::Settings,
     targets: Vec<TargetPattern>,
     min_confidence: Confidence,
@@ -61,6 +62,19 @@ impl<C: Catalog> Policy<C> {
         self.admit(call)?;
         self.may_run(Effect::Write, confidence)?;
         Ok(self.authority())
+    }
+
+    /// The actions that are not refused whatever their arguments, as of now.
+    pub(crate) fn admitted_actions(&self) -> impl Iterator<Item = &'static ActionInfo> {
+        let admitted = |info: &&ActionInfo| {
+            !self.rules.targets.is_empty() && self.admit_action(info.name, info.effect).is_ok()
+        };
+        self.rules.actions.iter().filter(admitted)
+    }
+
+    /// Those of them that can be more than advice.
+    pub(crate) fn runnable_actions(&self) -> impl Iterator<Item = &'static ActionInfo> {
+        self.admitted_actions().filter(|info| self.may_run(info.effect, Some(Confidence::CERTAIN)).is_ok())
     }
 
     /// The checks whose failure is a refusal.

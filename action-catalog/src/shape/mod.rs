@@ -2,6 +2,7 @@
 
 mod check;
 mod compile;
+mod emit;
 
 use std::fmt::Display;
 
@@ -101,11 +102,15 @@ impl Shape {
         }
     }
 
-    pub(crate) fn field(&self, name: &str) -> Option<&Field> {
+    pub(crate) fn fields(&self) -> &[Field] {
         match &self.without_null().kind {
-            Kind::Object(fields) => fields.iter().find(|field| field.name == name),
-            _ => None,
+            Kind::Object(fields) => fields,
+            _ => &[],
         }
+    }
+
+    pub(crate) fn field(&self, name: &str) -> Option<&Field> {
+        self.fields().iter().find(|field| field.name == name)
     }
 
     pub(crate) fn item(&self) -> Option<&Self> {

@@ -1,0 +1,129 @@
+//! Users' types: no `deny_unknown_fields`, and as many kinds of argument as a catalogue can hold.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use stanchion_action_catalog::{
+    Bound, Catalog, KubernetesAccess, ParseErrorKind, Policy, Roles, Schemas, Target, WriteAction, catalog,
+};
+
+/// A write that is its own undo.
+macro_rules! write_action {
+    ($name:literal, $type:ident { $($fields:tt)* } $(, $access:expr)?) => {
+        #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+        pub(crate) struct $type { $($fields)* }
+
+        impl WriteAction for $type {
+            const NAME: &'static str = $name;
+            $(const KUBERNETES: &'static [KubernetesAccess] = &[$access];)?
+            type Receipt = ();
+            type Undo = Self;
+
+            fn target(&self) -> Target { Target::new([$name]) }
+            fn blast_radius(&self) -> u32 { 1 }
+            fn describe(&self) -> String { $name.into() }
+            fn undo(&self, (): &()) -> Self { self.clone() }
+        }
+    };
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Region {
+    /// Frankfurt.
+    Eu,
+    Us,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Pace {
+    AtOnce,
+    Percent { share: u8 },
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+struct Limits {
+    burst: u32,
+    bytes: i64,
+}
+
+write_action!("flush", Flush {});
+write_action!("roll_out", RollOut {
+    #[schemars(regex(pattern = r"^\d+$"))]
+    build: String,
+    #[schemars(length(min = 1, max = 4))]
+    note: Option<String>,
+    #[schemars(length(max = 3))]
+    hosts: Vec<String>,
+    region: Region,
+    fallback: Option<Region>,
+    pace: Pace,
+    limits: Option<Limits>,
+    #[schemars(range(min = 0.0, max = 1.0))]
+    weight: f64,
+    #[serde(default, alias = "extra")]
+    dry_run: bool,
+});
+
+catalog! {
+    pub(crate) enum Own {
+        writes { Flush(Flush), RollOut(RollOut) }
+    }
+}
+
+pub(crate) fn own_samples() -> Vec<Value> {
+    let roll_out = json!({
+        "build": "28", "note": "ok", "hosts": ["a", "b"], "region": "eu", "fallback": "us",
+        "pace": {"percent": {"share": 10}}, "limits": {"burst": 1, "bytes": -1}, "weight": 0.5, "dry_run": true,
+    });
+    vec![json!({"action": "roll_out", "arguments": roll_out}), json!({"action": "flush", "arguments": {}})]
+}
+
+#[test]
+fn bounds_reach_into_lists_and_nested_structs() {
+    let call = Own::from_value(&own_samples()[0]).unwrap();
+    assert!(Bound::one_of(["a", "b", "c"]).holds_for(&call, "hosts"));
+    assert!(!Bound::one_of(["a"]).holds_for(&call, "hosts"));
+    assert!(Bound::at_most(1).holds_for(&call, "limits.burst"));
+    assert!(!Bound::at_least(2).holds_for(&call, "limits.burst"));
+    assert!(Policy::<Own>::builder().bound("roll_out", "limits.burst", Bound::at_most(1)).build().is_ok());
+}
+
+#[test]
+fn an_argument_that_cannot_be_checked_disables_its_catalogue() {
+    macro_rules! refused {
+        ($type:ty, $problem:literal) => {{
+            write_action!("loose", Loose { argument: $type });
+            catalog! { enum Faulty { writes { Flush(Flush), Loose(Loose) } } }
+            let error = Faulty::actions().unwrap_err().to_string();
+            assert!(error.contains("`loose`") && error.contains($problem), "{error}");
+            assert_eq!(Faulty::parse_tool_call("flush", "{}").unwrap_err().kind(), ParseErrorKind::Catalog);
+            assert!(Policy::<Faulty>::builder().build().is_err() && Schemas::of::<Faulty>().is_err());
+        }};
+    }
+    refused!(Value, "any type");
+    refused!(serde_json::Map<String, Value>, "a map");
+    refused!(BTreeMap<String, String>, "a map");
+    refused!(Option<Box<Loose>>, "recursive");
+    refused!((u8, u8), "prefixItems");
+}
+
+#[test]
+fn no_role_reaches_secrets_a_shell_or_a_wildcard() {
+    macro_rules! roles {
+        ($access:expr) => {{
+            write_action!("needy", Needy {}, $access);
+            catalog! { enum Needs { writes { Needy(Needy) } } }
+            Roles::of::<Needs>()
+        }};
+    }
+    assert!(roles!(KubernetesAccess::change("", "configmaps")).is_ok());
+    assert!(roles!(KubernetesAccess::list("", "secrets")).is_err());
+    assert!(roles!(KubernetesAccess::get("", "pods/exec")).is_err());
+    assert!(roles!(KubernetesAccess::get("", "nodes/proxy")).is_err());
+    assert!(roles!(KubernetesAccess::get("apps", "*")).is_err());
+    assert!(roles!(KubernetesAccess::change("rbac.authorization.k8s.io", "rolebindings")).is_err());
+}
