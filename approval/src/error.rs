@@ -1,0 +1,147 @@
+//! Every way of saying no. Messages hold names, ids and sizes, never the text of a proposal.
+
+use std::time::{Duration, SystemTime};
+
+use stanchion_action_catalog::{CatalogError, PolicyError, Reason};
+
+use crate::time::Timestamp;
+use crate::{Id, LedgerError, Outcome};
+
+/// Why a gate did not do what it was asked.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A check said no.
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+    /// The input or the configuration cannot be used.
+    #[error(transparent)]
+    Invalid(#[from] Invalid),
+    /// The ledger cannot be read or written.
+    #[error(transparent)]
+    Ledger(#[from] LedgerError),
+}
+
+impl Error {
+    /// The refusal, if this is one.
+    pub fn refusal(&self) -> Option<&Refusal> {
+        match self {
+            Self::Refused(refusal) => Some(refusal),
+            Self::Invalid(_) | Self::Ledger(_) => None,
+        }
+    }
+}
+
+/// A check that said no.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each message is its variant's documentation")]
+pub enum Refusal {
+    #[error("a signature does not match what it is attached to")]
+    BadSignature,
+    #[error("a signature is by a key that has no authority here, now, for this target")]
+    NoAuthority,
+    #[error("the requester's own approval does not count")]
+    OwnApproval,
+    #[error("{approved} of the {needed} people needed have approved")]
+    NoQuorum { approved: usize, needed: usize },
+    #[error("it was made for another ledger, or before this ledger's approvals were voided")]
+    WrongLedger,
+    #[error("the digest is not the one that was proposed, expected or vouched for")]
+    WrongDigest,
+    #[error("it is dated {}, which is still to come", Timestamp::from(*.at))]
+    NotYetValid { at: SystemTime },
+    #[error("it expired at {}", Timestamp::from(*.at))]
+    Expired { at: SystemTime },
+    #[error("the target is not in the expected state")]
+    StateChanged,
+    #[error("it needs telemetry at most {} old", humantime::format_duration(*.max_age))]
+    StaleTelemetry { max_age: Duration },
+    #[error("the call is not a write in this catalogue, or not the one that the proposal describes")]
+    WrongCall,
+    #[error("a grant was given where a proposal is needed, or the reverse")]
+    WrongKind,
+    #[error("{by} denied it")]
+    Denied { by: String },
+    #[error("{by} revoked it")]
+    Revoked { by: String },
+    #[error("the ledger has nothing with this id")]
+    NotFound,
+    #[error("it has been claimed already")]
+    AlreadyClaimed,
+    #[error("the policy does not allow it: {0}")]
+    Policy(Reason),
+    #[error("a grant counts only at level R5 or above")]
+    LevelTooLowForGrant,
+    #[error("writes are stopped by {stop}, which {by} set")]
+    Stopped { stop: String, by: String },
+    #[error("claim {claim} on this target is in flight or unknown; read the state back and reconcile it")]
+    TargetBlocked { claim: Id },
+    #[error("it has not been claimed")]
+    NotClaimed,
+    #[error("the write may still land until the lease ends at {}", Timestamp::from(*.until))]
+    LeaseRunning { until: SystemTime },
+    #[error("its outcome is final: {outcome}")]
+    AlreadyFinal { outcome: Outcome },
+    #[error("the idempotency key belongs to {id}, which asks for something else")]
+    KeyReused { id: Id },
+    #[error("there is no stop of that name")]
+    NoSuchStop,
+    #[error("the grant does not cover it: {0}")]
+    OutsideGrant(Reason),
+    #[error("all {budget} writes of the grant are spent")]
+    BudgetSpent { budget: u32 },
+    #[error("claim {claim}, the last under this grant, has not been judged yet")]
+    AwaitingJudgement { claim: Id },
+    #[error("only an applied write with something to watch can be judged")]
+    NothingToObserve,
+    #[error("no grant authorises undoing this write now; propose the undo for approval")]
+    UndoNotAuthorised,
+    #[error("the undo cannot be worked out from the call and its receipt")]
+    NoUndo,
+}
+
+/// Input or configuration that cannot be used.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each message is its variant's documentation")]
+pub enum Invalid {
+    #[error("expected {0}")]
+    Malformed(&'static str),
+    #[error("line {line}: {cause}")]
+    Line { line: usize, cause: Box<Invalid> },
+    #[error("not a DSSE envelope in JSON, at line {line}, column {column}")]
+    NotAnEnvelope { line: usize, column: usize },
+    #[error("the payload's type or version is not one that this release reads")]
+    UnknownVersion,
+    #[error("the payload is not canonical JSON")]
+    NotCanonical,
+    #[error("a number cannot be signed exactly; integers must be within ±(2^53 − 1)")]
+    InexactNumber,
+    #[error("{what} is {size}; the limit is {limit}")]
+    TooLarge { what: &'static str, size: usize, limit: usize },
+    #[error("{0} must be 1 to 256 bytes, with no control or invisible character and no space at either end")]
+    BadName(&'static str),
+    #[error("{0} holds a secret or a redaction mask, and is never rewritten")]
+    HoldsSecret(&'static str),
+    #[error("only a write can be proposed")]
+    NotAWrite,
+    #[error("the call breaks a rule of its own catalogue, or does not read back as it was written")]
+    BadCall,
+    #[error("the grant does not fit the catalogue: {0}")]
+    Grant(PolicyError),
+    #[error(transparent)]
+    Catalog(CatalogError),
+    #[error("the system gave no random bytes")]
+    NoRandomness,
+}
+
+impl Invalid {
+    pub(crate) fn check_size(what: &'static str, size: usize, limit: usize) -> Result<(), Self> {
+        if size <= limit { Ok(()) } else { Err(Self::TooLarge { what, size, limit }) }
+    }
+
+    pub(crate) fn unless(holds: bool, expected: &'static str) -> Result<(), Self> {
+        if holds { Ok(()) } else { Err(Self::Malformed(expected)) }
+    }
+}

@@ -1,0 +1,206 @@
+//! A ledger in PostgreSQL.
+
+use std::error::Error;
+use std::fmt;
+use std::sync::{Arc, Mutex, PoisonError, mpsc};
+use std::thread;
+use std::time::Duration;
+
+use postgres::error::SqlState;
+use postgres::tls::{MakeTlsConnect, TlsConnect};
+use postgres::{Client, Config, NoTls, Row, Socket, Statement};
+
+use super::sql::{SCHEMA_VERSION, check_version, signed};
+use super::{Append, Entry, Ledger, LedgerError};
+
+const ANSWER_TIMEOUT: Duration = Duration::from_secs(60);
+
+/// A server's default must not make a commit less durable, or turn a lost race into an error.
+const SESSION: &str = "
+    SELECT set_config('synchronous_commit', 'on', false)
+        WHERE current_setting('synchronous_commit') <> 'remote_apply';
+    SET default_transaction_isolation = 'read committed';
+    SET statement_timeout = '50s';";
+const SCHEMA: &str = "
+    CREATE TABLE stanchion_schema (version integer NOT NULL);
+    CREATE TABLE stanchion_entries (
+        seq bigint PRIMARY KEY, subject text COLLATE \"C\" NOT NULL, body text NOT NULL, hash text NOT NULL);
+    CREATE INDEX ON stanchion_entries (subject, seq) WHERE subject <> '';";
+const HEAD: &str = "SELECT coalesce(max(seq), 0) FROM stanchion_entries";
+const READ: &str =
+    "SELECT seq, subject, body, hash FROM stanchion_entries WHERE seq > $1 ORDER BY seq LIMIT $2";
+const READ_SUBJECT: &str = "SELECT seq, subject, body, hash FROM stanchion_entries
+    WHERE subject = $3 AND subject <> '' AND seq > $1 ORDER BY seq LIMIT $2";
+const APPEND: &str = "INSERT INTO stanchion_entries SELECT $1::bigint, $2::text, $3::text, $4::text
+    WHERE $1 - 1 = (SELECT coalesce(max(seq), 0) FROM stanchion_entries) ON CONFLICT (seq) DO NOTHING";
+
+type Connect = Arc<dyn Fn() -> Result<Client, postgres::Error> + Send + Sync>;
+type Job = Box<dyn FnOnce(Result<&mut Session, LedgerError>) + Send>;
+
+/// A ledger for many machines, in the first schema of the connection's `search_path`.
+///
+/// The client panics inside a tokio runtime, so the connection lives on a thread of its own.
+/// A call that fails drops the connection, and the next call makes a new one. None is repeated.
+pub struct PostgresLedger {
+    connect: Connect,
+    worker: Mutex<Option<mpsc::Sender<Job>>>,
+}
+
+impl PostgresLedger {
+    /// A ledger at a `postgres://` URL or a `key=value` string, without TLS. It connects on first use.
+    pub fn new(url: &str) -> Result<Self, LedgerError> {
+        Ok(Self::with_connector(url.parse().map_err(failed)?, NoTls))
+    }
+
+    /// As [`new`](Self::new), but only over TLS, to a server whose name one of these PEM certificates signs.
+    /// It uses the process's default rustls provider if one is installed, and otherwise ring.
+    #[cfg(feature = "postgres-tls")]
+    pub fn with_tls(url: &str, root_certificates: &[u8]) -> Result<Self, LedgerError> {
+        use rustls::pki_types::{CertificateDer, pem::PemObject};
+
+        let mut roots = rustls::RootCertStore::empty();
+        for certificate in CertificateDer::pem_slice_iter(root_certificates) {
+            roots.add(certificate.map_err(LedgerError::store)?).map_err(LedgerError::store)?;
+        }
+        if roots.is_empty() {
+            return Err(LedgerError::store("the root certificates hold no PEM certificate"));
+        }
+        #[allow(
+            deprecated,
+            reason = "ring has no post-quantum key exchange; a host can install a provider that has"
+        )]
+        let ring = || rustls::crypto::ring::default_provider().into();
+        let provider = rustls::crypto::CryptoProvider::get_default().cloned().unwrap_or_else(ring);
+        let tls = rustls::ClientConfig::builder_with_provider(provider)
+            .with_safe_default_protocol_versions()
+            .map_err(LedgerError::store)?
+            .with_root_certificates(roots)
+            .with_no_client_auth();
+        let mut config: Config = url.parse().map_err(failed)?;
+        config.ssl_mode(postgres::config::SslMode::Require);
+        Ok(Self::with_connector(config, tokio_postgres_rustls::MakeRustlsConnect::new(tls)))
+    }
+
+    /// Creates the tables if they are missing, for [`GateBuilder::init`](crate::GateBuilder::init).
+    pub fn create(self) -> Result<Self, LedgerError> {
+        let connect = self.connect.clone();
+        let create = move || {
+            let script = format!("{SCHEMA} INSERT INTO stanchion_schema VALUES ({SCHEMA_VERSION})");
+            match connect()?.batch_execute(&script) {
+                Err(error) if error.code() == Some(&SqlState::DUPLICATE_TABLE) => Ok(()),
+                result => result,
+            }
+        };
+        let creator = thread::Builder::new().spawn(create).map_err(LedgerError::store)?;
+        creator.join().map_err(|_| LedgerError::store("the connection's thread ended"))?.map_err(failed)?;
+        Ok(self)
+    }
+
+    fn with_connector<T>(config: Config, tls: T) -> Self
+    where
+        T: MakeTlsConnect<Socket, TlsConnect: Send, Stream: Send> + Clone + Send + Sync + 'static,
+        <T::TlsConnect as TlsConnect<Socket>>::Future: Send,
+    {
+        Self { connect: Arc::new(move || config.connect(tls.clone())), worker: Mutex::new(None) }
+    }
+
+    fn run<T: Send + 'static>(
+        &self,
+        query: impl FnOnce(&mut Session) -> Result<T, postgres::Error> + Send + 'static,
+    ) -> Result<T, LedgerError> {
+        let mut idle = self.worker.lock().unwrap_or_else(PoisonError::into_inner);
+        let worker = idle.take().map_or_else(|| self.spawn_worker(), Ok)?;
+        let (reply, answer) = mpsc::channel();
+        // A failed send, either way, shows below as a missing answer.
+        _ = worker
+            .send(Box::new(move |session| _ = reply.send(session.and_then(|it| query(it).map_err(failed)))));
+        let value =
+            answer.recv_timeout(ANSWER_TIMEOUT).map_err(|_| LedgerError::store("no answer came"))??;
+        *idle = Some(worker);
+        Ok(value)
+    }
+
+    fn spawn_worker(&self) -> Result<mpsc::Sender<Job>, LedgerError> {
+        let (worker, jobs) = mpsc::channel::<Job>();
+        let connect = self.connect.clone();
+        let serve = move || match Session::open(&connect) {
+            Ok(mut session) => jobs.iter().for_each(|job| job(Ok(&mut session))),
+            Err(error) => _ = jobs.recv().map(|job| job(Err(error))),
+        };
+        thread::Builder::new().name("stanchion-ledger".into()).spawn(serve).map_err(LedgerError::store)?;
+        Ok(worker)
+    }
+}
+
+struct Session {
+    client: Client,
+    read: Statement,
+    read_subject: Statement,
+    append: Statement,
+}
+
+impl Session {
+    fn open(connect: &Connect) -> Result<Self, LedgerError> {
+        let mut client = connect().map_err(failed)?;
+        client.batch_execute(SESSION).map_err(failed)?;
+        let version = client.query_one("SELECT coalesce(max(version), 0) FROM stanchion_schema", &[]);
+        check_version(version.and_then(|row| row.try_get(0)).map(i32::cast_unsigned).map_err(failed)?)?;
+        Ok(Self {
+            read: client.prepare(READ).map_err(failed)?,
+            read_subject: client.prepare(READ_SUBJECT).map_err(failed)?,
+            append: client.prepare(APPEND).map_err(failed)?,
+            client,
+        })
+    }
+}
+
+/// Keeps the server's message and drops its detail, which quotes rows.
+fn failed(error: postgres::Error) -> LedgerError {
+    match (error.as_db_error(), error.source()) {
+        (Some(server), _) if *server.code() == SqlState::UNDEFINED_TABLE => LedgerError::Missing,
+        (Some(server), _) => LedgerError::store(server.message()),
+        (None, Some(cause)) => LedgerError::store(format!("{error}: {cause}")),
+        (None, None) => LedgerError::store(error),
+    }
+}
+
+fn entry(row: &Row) -> Result<Entry, postgres::Error> {
+    Ok(Entry::new(
+        row.try_get::<_, i64>(0)?.cast_unsigned(),
+        row.try_get(1)?,
+        row.try_get(2)?,
+        row.try_get(3)?,
+    ))
+}
+
+impl Ledger for PostgresLedger {
+    fn head(&self) -> Result<u64, LedgerError> {
+        self.run(|session| session.client.query_one(HEAD, &[])?.try_get(0).map(i64::cast_unsigned))
+    }
+
+    fn read(&self, subject: Option<&str>, after: u64, limit: usize) -> Result<Vec<Entry>, LedgerError> {
+        let (subject, after, limit) = (subject.map(str::to_owned), signed(after), signed(limit));
+        self.run(move |session| {
+            let rows = match subject {
+                None => session.client.query(&session.read, &[&after, &limit])?,
+                Some(id) => session.client.query(&session.read_subject, &[&after, &limit, &id])?,
+            };
+            rows.iter().map(entry).collect()
+        })
+    }
+
+    fn append(&self, entry: &Entry) -> Result<Append, LedgerError> {
+        let Entry { seq, subject, body, hash } = entry.clone();
+        let stored = self.run(move |session| {
+            session.client.execute(&session.append, &[&signed(seq), &subject, &body, &hash])
+        })?;
+        Ok(if stored == 1 { Append::Stored } else { Append::Conflict })
+    }
+}
+
+/// Says nothing of the URL, which may hold a password.
+impl fmt::Debug for PostgresLedger {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("PostgresLedger").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,179 @@
+//! Ed25519 SSH keys, and signatures in the format of `ssh-keygen -Y sign`.
+
+use std::fmt;
+use std::str::FromStr;
+
+use ed25519_dalek::{Signer as _, VerifyingKey};
+use ssh_key::public::{Ed25519PublicKey, KeyData};
+use ssh_key::{Algorithm, HashAlg, LineEnding, SshSig};
+
+use crate::Invalid;
+
+const NOT_A_SIGNATURE: Invalid = Invalid::Malformed("an Ed25519 signature from `ssh-keygen -Y sign`");
+
+/// Makes SSH signatures: a key in memory, an agent, or a key service.
+pub trait Signer {
+    /// Signs as `ssh-keygen -Y sign -n NAMESPACE` would.
+    fn sign(&self, namespace: &str, message: &[u8]) -> Result<Signature, SignError>;
+}
+
+/// Why nothing was signed.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum SignError {
+    /// What was to be signed, or what the signer returned, cannot be used.
+    #[error(transparent)]
+    Invalid(#[from] Invalid),
+    /// The signer's own error.
+    #[error("the signer failed: {0}")]
+    Signer(Box<dyn std::error::Error + Send + Sync>),
+}
+
+/// An Ed25519 public key, written `ssh-ed25519 AAAA…`.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct PublicKey(VerifyingKey);
+
+impl PublicKey {
+    /// A key from the 32 bytes of RFC 8032, as key services give it.
+    pub fn from_bytes(bytes: &[u8; 32]) -> Result<Self, Invalid> {
+        // Anyone can make a signature that a weak key accepts.
+        let key = VerifyingKey::from_bytes(bytes).ok().filter(|key| !key.is_weak());
+        key.map(Self).ok_or(Invalid::Malformed("a sound Ed25519 public key"))
+    }
+
+    /// The 32 bytes of RFC 8032.
+    pub fn as_bytes(&self) -> &[u8; 32] {
+        self.0.as_bytes()
+    }
+
+    pub(crate) fn verifies(&self, namespace: &str, message: &[u8], signature: &Signature) -> bool {
+        let Signature { ssh, key } = signature;
+        let signed = SshSig::signed_data(namespace, ssh.hash_alg(), message);
+        let raw = ed25519_dalek::Signature::from_slice(ssh.signature_bytes());
+        key == self.as_bytes()
+            && ssh.namespace() == namespace
+            && matches!((signed, raw), (Ok(signed), Ok(raw)) if self.0.verify_strict(&signed, &raw).is_ok())
+    }
+
+    fn key_data(&self) -> KeyData {
+        KeyData::Ed25519(Ed25519PublicKey(*self.as_bytes()))
+    }
+}
+
+impl FromStr for PublicKey {
+    type Err = Invalid;
+
+    fn from_str(line: &str) -> Result<Self, Invalid> {
+        let key = ssh_key::PublicKey::from_openssh(line.trim()).ok();
+        let key = key.as_ref().and_then(|key| key.key_data().ed25519());
+        Self::from_bytes(&key.ok_or(Invalid::Malformed("a public key that begins `ssh-ed25519`"))?.0)
+    }
+}
+
+impl fmt::Display for PublicKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&ssh_key::PublicKey::from(self.key_data()).to_openssh().map_err(|_| fmt::Error)?)
+    }
+}
+
+impl fmt::Debug for PublicKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+/// An Ed25519 private key in memory. It belongs with an approver, never with the executor.
+pub struct SigningKey(ed25519_dalek::SigningKey);
+
+impl SigningKey {
+    /// A new random key.
+    pub fn generate() -> Result<Self, Invalid> {
+        let mut seed = [0; 32];
+        getrandom::fill(&mut seed).map_err(|_| Invalid::NoRandomness)?;
+        Ok(Self::from_seed(&seed))
+    }
+
+    /// The key that 32 secret bytes stand for.
+    pub fn from_seed(seed: &[u8; 32]) -> Self {
+        Self(ed25519_dalek::SigningKey::from_bytes(seed))
+    }
+
+    /// Reads an OpenSSH private key that has no passphrase.
+    pub fn from_openssh(text: &str) -> Result<Self, Invalid> {
+        let key = ssh_key::PrivateKey::from_openssh(text.trim()).ok();
+        let pair = key.as_ref().and_then(|key| key.key_data().ed25519());
+        let pair = pair.ok_or(Invalid::Malformed("an OpenSSH Ed25519 private key without a passphrase"))?;
+        Ok(Self::from_seed(pair.private.as_ref()))
+    }
+
+    /// The half that the executor holds.
+    pub fn public_key(&self) -> PublicKey {
+        PublicKey(self.0.verifying_key())
+    }
+}
+
+impl Signer for SigningKey {
+    fn sign(&self, namespace: &str, message: &[u8]) -> Result<Signature, SignError> {
+        Signature::with_ed25519(&self.public_key(), namespace, message, |data| {
+            Ok(self.0.sign(data).to_bytes())
+        })
+    }
+}
+
+impl fmt::Debug for SigningKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("SigningKey").field(&self.public_key()).finish_non_exhaustive()
+    }
+}
+
+/// An SSH signature, not yet verified. It prints and parses as `-----BEGIN SSH SIGNATURE-----…`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Signature {
+    ssh: SshSig,
+    key: [u8; 32],
+}
+
+impl Signature {
+    /// Makes an SSH signature from a plain Ed25519 operation, which is what a key service offers.
+    pub fn with_ed25519(
+        key: &PublicKey,
+        namespace: &str,
+        message: &[u8],
+        sign: impl FnOnce(&[u8]) -> Result<[u8; 64], SignError>,
+    ) -> Result<Self, SignError> {
+        let data = SshSig::signed_data(namespace, HashAlg::Sha512, message).map_err(|_| NOT_A_SIGNATURE)?;
+        let ssh = ssh_key::Signature::new(Algorithm::Ed25519, sign(&data)?)
+            .and_then(|raw| SshSig::new(key.key_data(), namespace, HashAlg::Sha512, raw))
+            .map_err(|_| NOT_A_SIGNATURE)?;
+        Ok(Self { ssh, key: *key.as_bytes() })
+    }
+
+    /// The key that the signature says it was made with.
+    pub(crate) fn key(&self) -> &[u8; 32] {
+        &self.key
+    }
+
+    pub(crate) fn namespace(&self) -> &str {
+        self.ssh.namespace()
+    }
+}
+
+impl FromStr for Signature {
+    type Err = Invalid;
+
+    fn from_str(armored: &str) -> Result<Self, Invalid> {
+        let ssh = SshSig::from_pem(armored.trim()).map_err(|_| NOT_A_SIGNATURE)?;
+        let key = ssh.public_key().ed25519().ok_or(NOT_A_SIGNATURE)?.0;
+        // No signature covers the reserved field, so it could carry anything into the ledger.
+        if ssh.algorithm() != Algorithm::Ed25519 || !ssh.reserved().is_empty() {
+            return Err(NOT_A_SIGNATURE);
+        }
+        Ok(Self { ssh, key })
+    }
+}
+
+impl fmt::Display for Signature {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.ssh.to_pem(LineEnding::LF).map_err(|_| fmt::Error)?)
+    }
+}
