@@ -1,41 +1,55 @@
 //! Control tokens of chat templates. A tokenizer turns these into role and turn boundaries wherever they stand,
 //! many of them even when it is told not to parse special tokens.
 
+use std::borrow::Cow;
+
 /// Tokens that begin with no bracket. They are searched for together with the user's own.
 pub(crate) const UNBRACKETED: [&str; 1] = ["/nothink"];
 
-const LONGEST_NAME: usize = 96;
+/// The bytes of a token's name. Without `&`, escaping one token cannot make a name for another.
+const IS_NAME: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0_u8);
+    while byte.is_ascii() {
+        table[byte as usize] =
+            byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'|' | b'/' | b'-' | b'.' | b':' | b'"');
+        byte += 1;
+    }
+    table
+};
+
+/// False only if no control token begins with this bracket and the ASCII byte after it.
+pub(crate) fn can_begin_with_pair(bracket: u8, second: u8) -> bool {
+    let is_initial = |name: &&str| name.as_bytes()[0] == second;
+    bracket == b'<' || second == b'/' || SQUARED.iter().chain(&[NUMBERED_SQUARED]).any(is_initial)
+}
 
 /// The length of the control token that `text` begins with.
 pub(crate) fn token_len(text: &str) -> Option<usize> {
-    // Most brackets in a log open a time, a process id or a word in lower case.
-    if matches!(
-        text.as_bytes(),
-        [b'[', b'0'..=b'9' | b'a' | b'b' | b'd'..=b'f' | b'h'..=b'r' | b't'..=b'z', ..]
-    ) {
-        return None;
+    match text.as_bytes() {
+        [b'<', b'<', b'S', b'Y', b'S', b'>', b'>', ..] => return Some("<<SYS>>".len()),
+        [b'<', b'<', b'/', b'S', b'Y', b'S', b'>', b'>', ..] => return Some("<</SYS>>".len()),
+        _ => {}
     }
-    if let Some(llama) = ["<<SYS>>", "<</SYS>>"].into_iter().find(|token| text.starts_with(token)) {
-        return Some(llama.len());
-    }
-    let mut chars = text.chars();
-    let close = match to_ascii(chars.next()?) {
-        b'<' => b'>',
-        b'[' => b']',
-        _ => return None,
+    let (token, len) = bracketed(text)?;
+    let found = match token.as_ref() {
+        [b'<', name @ .., b'>'] => is_angled(name),
+        [b'[', name @ .., b']'] => is_squared(name),
+        _ => false,
     };
-    let mut name = [0; LONGEST_NAME];
-    for len in 0..LONGEST_NAME {
-        match to_ascii(chars.next()?) {
-            byte if byte == close => {
-                let found = if close == b'>' { is_angled(&name[..len]) } else { is_squared(&name[..len]) };
-                return found.then(|| text.len() - chars.as_str().len());
-            }
-            byte if byte.is_ascii_alphanumeric() || b"_|/-.:\"".contains(&byte) => name[len] = byte,
-            _ => break,
-        }
+    found.then_some(len)
+}
+
+/// The first character of `text`, the name after it and the character that ends the name, as ASCII; and their length.
+fn bracketed(text: &str) -> Option<(Cow<'_, [u8]>, usize)> {
+    let is_name = |byte: u8| IS_NAME[usize::from(byte)];
+    let bytes = text.as_bytes();
+    let end = 1 + bytes.iter().skip(1).position(|&byte| !is_name(byte))?;
+    if bytes[end].is_ascii() {
+        return Some((Cow::Borrowed(&bytes[..=end]), end + 1));
     }
-    None
+    let (at, last) = text.char_indices().skip(1).find(|&(_, c)| !is_name(to_ascii(c)))?;
+    let len = at + last.len_utf8();
+    Some((text[..len].chars().map(to_ascii).collect(), len))
 }
 
 /// Full-width forms count as ASCII: DeepSeek writes `｜`, and some tokenizers normalise the rest.
@@ -65,7 +79,7 @@ fn is_angled(name: &[u8]) -> bool {
 /// What stands between `[` and `]`. These have no shape of their own: `[INFO]` looks the same.
 fn is_squared(name: &[u8]) -> bool {
     let name = name.strip_prefix(b"/").unwrap_or(name);
-    is_numbered(name, b"control_") || is_listed(name, SQUARED)
+    is_numbered(name, NUMBERED_SQUARED.as_bytes()) || is_listed(name, SQUARED)
 }
 
 fn is_numbered(name: &[u8], prefix: &[u8]) -> bool {
@@ -73,8 +87,9 @@ fn is_numbered(name: &[u8], prefix: &[u8]) -> bool {
         .is_some_and(|digits| !digits.is_empty() && digits.iter().all(u8::is_ascii_digit))
 }
 
+#[inline]
 fn is_listed(name: &[u8], list: &[&str]) -> bool {
-    list.iter().any(|listed| listed.as_bytes() == name)
+    list.iter().any(|listed| listed.len() == name.len() && listed.bytes().eq(name.iter().copied()))
 }
 
 #[rustfmt::skip]
@@ -89,6 +104,8 @@ const ANGLED: &[&str] = &[
     "repo_name", "reponame", "file_sep", "filename", "gh_stars", "empty_output",
     "issue_start", "issue_comment", "issue_closed",
 ];
+
+const NUMBERED_SQUARED: &str = "control_";
 
 #[rustfmt::skip]
 const SQUARED: &[&str] = &[

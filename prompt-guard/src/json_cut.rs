@@ -100,12 +100,13 @@ impl Writer<'_> {
         let (meter, line_cap) = (self.meter, self.line_cap);
         let keep = keep.min(self.cap.max_bytes().unwrap_or(usize::MAX));
         let attempt = |keep: usize| {
-            let gap = if keep < text.len() { middle(text, keep) } else { 0..0 };
-            let notice = notice(gap.len(), "bytes");
-            let (quoted, cut_bytes) = if gap.len() > notice.len() {
-                (quote(&bridge(text, &gap, &notice)), gap.len())
-            } else {
-                (quote(text), 0)
+            let gap =
+                (keep < text.len()).then(|| middle(text, keep)).map(|gap| (notice(gap.len(), "bytes"), gap));
+            let (quoted, cut_bytes) = match gap {
+                Some((notice, gap)) if gap.len() > notice.len() => {
+                    (quote(&bridge(text, &gap, &notice)), gap.len())
+                }
+                _ => (quote(text), 0),
             };
             meter.fits(&quoted, line_cap).then_some((quoted, cut_bytes))
         };

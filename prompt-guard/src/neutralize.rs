@@ -42,6 +42,24 @@ pub(crate) enum Ending {
     Open,
 }
 
+#[derive(Clone, Copy)]
+struct Candidates {
+    marker: bool,
+    token: bool,
+}
+
+impl Candidates {
+    const ANY: Self = Self { marker: true, token: true };
+
+    fn after(bracket: u8, second: u8, spellings: &[Spelling]) -> Self {
+        if !second.is_ascii() {
+            return Self::ANY;
+        }
+        let marker = spellings.iter().any(|s| s.can_begin_with_pair(bracket.into(), second.into()));
+        Self { marker, token: control::can_begin_with_pair(bracket, second) }
+    }
+}
+
 pub(crate) struct Neutralizer {
     /// Empty under plain replacement.
     spellings: Vec<Spelling>,
@@ -49,6 +67,8 @@ pub(crate) struct Neutralizer {
     replacements: Vec<(String, String)>,
     /// The ASCII characters, other than `[` and `<`, that a marker can begin with.
     other_initials: Vec<u8>,
+    /// What `[` and `<` can begin, by the byte after them. Logs are full of `[INFO]`, `[1234]` and `<nil>`.
+    after_bracket: [[Candidates; 256]; 2],
     literal_tokens: AhoCorasick,
 }
 
@@ -67,7 +87,9 @@ impl Neutralizer {
         }
         let tokens = own_tokens.iter().map(String::as_str).chain(control::UNBRACKETED);
         let literal_tokens = AhoCorasick::new(tokens).map_err(|_| ConfigError::TooManyControlTokens)?;
-        let this = Self { spellings, replacements, other_initials, literal_tokens };
+        let after_bracket = [b'[', b'<']
+            .map(|bracket| std::array::from_fn(|byte| Candidates::after(bracket, byte as u8, &spellings)));
+        let this = Self { spellings, replacements, other_initials, after_bracket, literal_tokens };
         let is_escapable = |marker: &&str| {
             let escaped = this.neutralize(marker, Ending::Closed, &mut SlotReport::default());
             escaped != *marker && this.find(&escaped).is_empty()
@@ -107,8 +129,14 @@ impl Neutralizer {
     pub(crate) fn find(&self, text: &str) -> Vec<Hit> {
         let bytes = text.as_bytes();
         let mut hits = Vec::new();
-        let mut try_at = |at| hits.extend(self.hit_at(text, at));
-        memchr::memchr2_iter(b'[', b'<', bytes).for_each(&mut try_at);
+        for at in memchr::memchr2_iter(b'[', b'<', bytes) {
+            let second = bytes.get(at + 1).copied().unwrap_or(b' ');
+            let candidates = self.after_bracket[usize::from(bytes[at] == b'<')][usize::from(second)];
+            if candidates.marker || candidates.token {
+                hits.extend(self.hit_at(text, at, candidates));
+            }
+        }
+        let mut try_at = |at| hits.extend(self.hit_at(text, at, Candidates::ANY));
         for &initial in &self.other_initials {
             memchr::memchr_iter(initial, bytes).for_each(&mut try_at);
         }
@@ -127,12 +155,13 @@ impl Neutralizer {
         hits
     }
 
-    fn hit_at(&self, text: &str, at: usize) -> Option<Hit> {
+    fn hit_at(&self, text: &str, at: usize, candidates: Candidates) -> Option<Hit> {
         let rest = &text[at..];
-        let token = control::token_len(rest).map(|len| (len, Kind::ControlToken));
-        let marker = self.spellings.iter().find_map(|s| s.match_len(rest)).map(|len| (len, Kind::Marker));
-        let (len, kind) = token.into_iter().chain(marker).max_by_key(|&(len, _)| len)?;
-        Some(Hit { range: at..at + len, kind })
+        let token = if candidates.token { control::token_len(rest) } else { None };
+        let marker =
+            if candidates.marker { self.spellings.iter().find_map(|s| s.match_len(rest)) } else { None };
+        let kind = if marker >= token { Kind::Marker } else { Kind::ControlToken };
+        Some(Hit { range: at..at + marker.max(token)?, kind })
     }
 
     fn non_ascii_initials(&self, text: &str) -> impl Iterator<Item = usize> {

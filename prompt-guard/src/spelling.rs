@@ -1,5 +1,7 @@
 //! Recognises one marker in any spelling.
 
+use unicode_normalization::char::is_combining_mark;
+
 use crate::fold::{self, Reading};
 
 /// The folded stem of a marker, such as `[/evidence`, as a bit-parallel automaton. Bit `n` of a state set means
@@ -24,6 +26,11 @@ impl Spelling {
         }
         let ascii_positions = std::array::from_fn(|byte| positions(&stem, char::from(byte as u8)));
         Some(Self { stem, ascii_positions, ends_in_word: text.ends_with(char::is_alphanumeric) })
+    }
+
+    /// False only if no spelling begins with these two characters.
+    pub(crate) fn can_begin_with_pair(&self, first: char, second: char) -> bool {
+        self.read(self.read(Self::START, first) & !Self::START, second) != 0
     }
 
     pub(crate) fn can_begin_with(&self, c: char) -> bool {
@@ -76,6 +83,9 @@ impl Spelling {
     }
 
     fn read_every_way(&self, states: u64, c: char) -> u64 {
+        if is_combining_mark(c) {
+            return states;
+        }
         Reading::ALL.into_iter().fold(0, |all, reading| {
             let mut next = states;
             reading.fold(c, &mut |folded| next = self.step(next, folded));
