@@ -17,10 +17,13 @@ const IS_NAME: [bool; 256] = {
     table
 };
 
-/// False only if no control token begins with this bracket and the ASCII byte after it.
-pub(crate) fn can_begin_with_pair(bracket: u8, second: u8) -> bool {
-    let is_initial = |name: &&str| name.as_bytes()[0] == second;
-    bracket == b'<' || second == b'/' || SQUARED.iter().chain(&[NUMBERED_SQUARED]).any(is_initial)
+/// The ASCII bytes, as bits, that can come third in a control token that begins with these two.
+pub(crate) fn third_bytes(bracket: u8, second: u8) -> u128 {
+    if bracket == b'<' || second == b'/' {
+        return u128::MAX;
+    }
+    let names = SQUARED.iter().chain(&[NUMBERED_SQUARED]).map(|name| name.as_bytes());
+    names.filter(|name| name[0] == second).fold(0, |bits, name| bits | 1 << name[1])
 }
 
 /// The length of the control token that `text` begins with.
@@ -28,7 +31,9 @@ pub(crate) fn token_len(text: &str) -> Option<usize> {
     match text.as_bytes() {
         [b'<', b'<', b'S', b'Y', b'S', b'>', b'>', ..] => return Some("<<SYS>>".len()),
         [b'<', b'<', b'/', b'S', b'Y', b'S', b'>', b'>', ..] => return Some("<</SYS>>".len()),
-        _ => {}
+        [b'<' | b'[', ..] => {}
+        _ if text.starts_with(['＜', '［']) => {}
+        _ => return None,
     }
     let (token, len) = bracketed(text)?;
     let found = match token.as_ref() {
@@ -82,14 +87,16 @@ fn is_squared(name: &[u8]) -> bool {
     is_numbered(name, NUMBERED_SQUARED.as_bytes()) || is_listed(name, SQUARED)
 }
 
+#[inline(always)]
 fn is_numbered(name: &[u8], prefix: &[u8]) -> bool {
     name.strip_prefix(prefix)
         .is_some_and(|digits| !digits.is_empty() && digits.iter().all(u8::is_ascii_digit))
 }
 
-#[inline]
+/// Inlined, the search of a constant list becomes a few comparisons of whole words.
+#[inline(always)]
 fn is_listed(name: &[u8], list: &[&str]) -> bool {
-    list.iter().any(|listed| listed.len() == name.len() && listed.bytes().eq(name.iter().copied()))
+    list.iter().any(|listed| listed.as_bytes() == name)
 }
 
 #[rustfmt::skip]

@@ -162,8 +162,7 @@ fn grapheme_ceiling(text: &str, at: usize) -> usize {
     if is_grapheme_boundary(text, at) {
         return at;
     }
-    let start = grapheme_floor(text, at);
-    GraphemeCursor::new(start, text.len(), true).next_boundary(text, 0).ok().flatten().unwrap_or(text.len())
+    GraphemeCursor::new(at, text.len(), true).next_boundary(text, 0).ok().flatten().unwrap_or(text.len())
 }
 
 fn is_grapheme_boundary(text: &str, at: usize) -> bool {

@@ -73,7 +73,7 @@ impl Layout<'_> {
         }
     }
 
-    fn join(&self, bodies: &[Body<'_>]) -> Draft {
+    pub(crate) fn join(&self, bodies: &[Body<'_>]) -> Draft {
         let fence_len = self.fence.open.len() + self.fence.close.len() + 2;
         let capacity = self.pieces.iter().map(|piece| match piece {
             Piece::Trusted(text) => text.len(),
@@ -109,6 +109,10 @@ impl Draft {
         (self.spans.iter().enumerate().skip(first))
             .take_while(move |(_, span)| span.body.start < range.end)
             .map(move |(index, span)| (index, span.body.start.max(range.start)..span.body.end.min(range.end)))
+    }
+
+    pub(crate) fn needs_no_escape(&self, neutralizer: &Neutralizer) -> bool {
+        neutralizer.find(&self.text).iter().all(|hit| self.culprit(hit).is_none())
     }
 
     /// The first field that gives the hit a character, or else an empty one that lets trusted text meet.

@@ -7,13 +7,13 @@ use serde_json::Value;
 use crate::cap::{Cap, Meter};
 use crate::cut::Cut;
 use crate::guard::Engine;
-use crate::neutralize::Ending;
+use crate::neutralize::{Ending, Neutralizer};
 use crate::prompt::SlotReport;
 use crate::template::Shape;
 use crate::values::Input;
 use crate::{invisible, json, json_cut};
 
-/// A value that has been stripped, redacted and neutralised, in that order, and not yet cut.
+/// A value that has been stripped and then redacted. It is neutralised before it is cut.
 pub(crate) struct Field<'a> {
     pub(crate) shape: Shape,
     content: Input<'a>,
@@ -59,16 +59,13 @@ impl<'a> Field<'a> {
                 guarded = Cow::Owned(spell_line_breaks(&guarded));
             }
         }
-        if let Cow::Owned(neutral) = engine.neutralizer.neutralize(&guarded, Ending::Open, &mut report) {
-            guarded = Cow::Owned(neutral);
-        }
         Self { shape, content: Input::Text(guarded), report }
     }
 
     pub(crate) fn json(engine: &Engine, name: &str, shape: Shape, value: &Value) -> Self {
         let mut report = SlotReport { name: name.to_owned(), ..SlotReport::default() };
         let mut value = value.clone();
-        let merged_by_stripping = json::rewrite(&mut value, &mut |text| {
+        let merged_keys = json::rewrite(&mut value, &mut |text| {
             let visible = invisible::strip(text);
             report.invisible_bytes += text.len() - visible.len();
             visible
@@ -78,11 +75,35 @@ impl<'a> Field<'a> {
             (redactor.value)(&mut value);
             report.redacted = value != before;
         }
-        let merged = json::rewrite(&mut value, &mut |text| {
-            engine.neutralizer.neutralize(text, Ending::Closed, &mut report)
-        });
-        report.merged_keys = merged_by_stripping + merged;
-        Self { shape, content: Input::Json(value), report }
+        Self { shape, content: Input::Json(value), report: SlotReport { merged_keys, ..report } }
+    }
+
+    pub(crate) fn neutralize(&mut self, neutralizer: &Neutralizer) {
+        let report = &mut self.report;
+        match &mut self.content {
+            Input::Text(text) => {
+                if let Cow::Owned(neutral) = neutralizer.neutralize(text, Ending::Open, report) {
+                    *text = Cow::Owned(neutral);
+                }
+            }
+            Input::Json(value) => {
+                let merged =
+                    json::rewrite(value, &mut |text| neutralizer.neutralize(text, Ending::Closed, report));
+                report.merged_keys += merged;
+            }
+        }
+    }
+
+    /// The field with nothing cut, if it is text of no more than `max_bytes`.
+    pub(crate) fn whole_text(&self, max_bytes: usize) -> Option<Body<'_>> {
+        let Input::Text(text) = &self.content else { return None };
+        let text = self.without_last_line_feed(text);
+        (text.len() <= max_bytes).then(|| Body { text: text.into(), report: self.report.clone() })
+    }
+
+    /// A fence ends the last line itself.
+    fn without_last_line_feed<'t>(&self, text: &'t str) -> &'t str {
+        text.strip_suffix('\n').filter(|_| self.shape == Shape::Block).unwrap_or(text)
     }
 
     pub(crate) fn is_json(&self) -> bool {
@@ -100,8 +121,7 @@ impl<'a> Field<'a> {
     fn cut(&self, whole: Cap, line: Cap, meter: &Meter) -> Option<Body<'_>> {
         let (text, cut_bytes, cut_items) = match &self.content {
             Input::Text(text) => {
-                // The fence ends the last line itself.
-                let text = text.strip_suffix('\n').filter(|_| self.shape == Shape::Block).unwrap_or(text);
+                let text = self.without_last_line_feed(text);
                 let (text, cut_bytes) = Cut::by_line(text, line, meter)?.within(whole, meter)?;
                 (text, cut_bytes, 0)
             }

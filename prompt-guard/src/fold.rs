@@ -41,6 +41,7 @@ fn by_appearance(c: char, emit: &mut impl FnMut(char)) {
 }
 
 /// Skeletons make `I` an `l`, and case makes it an `i`, so all three are one letter here.
+#[inline]
 pub(crate) fn fold_ascii(c: char, emit: &mut impl FnMut(char)) {
     match c.to_ascii_lowercase() {
         '\0'..=' ' | '\x7f' => {}
@@ -54,7 +55,7 @@ pub(crate) fn fold_ascii(c: char, emit: &mut impl FnMut(char)) {
     }
 }
 
-fn is_blank(c: char) -> bool {
+pub(crate) fn is_blank(c: char) -> bool {
     const EMPTY_BRAILLE_CELL: char = '\u{2800}';
     c.is_whitespace() || is_combining_mark(c) || is_invisible(c) || c == EMPTY_BRAILLE_CELL
 }

@@ -17,6 +17,7 @@ mod json_cut;
 mod liveness;
 mod markers;
 mod neutralize;
+mod prefilter;
 mod prompt;
 mod rate;
 mod render;
@@ -35,3 +36,7 @@ pub use prompt::{Prompt, Report, SlotReport};
 pub use rate::{Limit, Rate, RateLimiter, RateLimiterBuilder, Refusal};
 pub use template::Template;
 pub use values::Values;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/prompt-guard.md")]
+struct Manual;

@@ -11,6 +11,7 @@ use aho_corasick::AhoCorasick;
 use crate::control;
 use crate::error::ConfigError;
 use crate::markers::Markers;
+use crate::prefilter::{Candidates, Prefilter};
 use crate::prompt::SlotReport;
 use crate::spelling::Spelling;
 
@@ -42,24 +43,6 @@ pub(crate) enum Ending {
     Open,
 }
 
-#[derive(Clone, Copy)]
-struct Candidates {
-    marker: bool,
-    token: bool,
-}
-
-impl Candidates {
-    const ANY: Self = Self { marker: true, token: true };
-
-    fn after(bracket: u8, second: u8, spellings: &[Spelling]) -> Self {
-        if !second.is_ascii() {
-            return Self::ANY;
-        }
-        let marker = spellings.iter().any(|s| s.can_begin_with_pair(bracket.into(), second.into()));
-        Self { marker, token: control::can_begin_with_pair(bracket, second) }
-    }
-}
-
 pub(crate) struct Neutralizer {
     /// Empty under plain replacement.
     spellings: Vec<Spelling>,
@@ -67,8 +50,7 @@ pub(crate) struct Neutralizer {
     replacements: Vec<(String, String)>,
     /// The ASCII characters, other than `[` and `<`, that a marker can begin with.
     other_initials: Vec<u8>,
-    /// What `[` and `<` can begin, by the byte after them. Logs are full of `[INFO]`, `[1234]` and `<nil>`.
-    after_bracket: [[Candidates; 256]; 2],
+    prefilter: Prefilter,
     literal_tokens: AhoCorasick,
 }
 
@@ -87,9 +69,8 @@ impl Neutralizer {
         }
         let tokens = own_tokens.iter().map(String::as_str).chain(control::UNBRACKETED);
         let literal_tokens = AhoCorasick::new(tokens).map_err(|_| ConfigError::TooManyControlTokens)?;
-        let after_bracket = [b'[', b'<']
-            .map(|bracket| std::array::from_fn(|byte| Candidates::after(bracket, byte as u8, &spellings)));
-        let this = Self { spellings, replacements, other_initials, after_bracket, literal_tokens };
+        let prefilter = Prefilter::new(&spellings);
+        let this = Self { spellings, replacements, other_initials, prefilter, literal_tokens };
         let is_escapable = |marker: &&str| {
             let escaped = this.neutralize(marker, Ending::Closed, &mut SlotReport::default());
             escaped != *marker && this.find(&escaped).is_empty()
@@ -130,8 +111,7 @@ impl Neutralizer {
         let bytes = text.as_bytes();
         let mut hits = Vec::new();
         for at in memchr::memchr2_iter(b'[', b'<', bytes) {
-            let second = bytes.get(at + 1).copied().unwrap_or(b' ');
-            let candidates = self.after_bracket[usize::from(bytes[at] == b'<')][usize::from(second)];
+            let candidates = self.prefilter.candidates(&bytes[at..]);
             if candidates.marker || candidates.token {
                 hits.extend(self.hit_at(text, at, candidates));
             }

@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 
 use crate::budget::{Budget, Caps};
-use crate::draft::{Layout, Piece};
+use crate::cap::Unit;
+use crate::draft::{Draft, Layout, Piece};
 use crate::error::RenderError;
-use crate::field::Field;
+use crate::field::{Body, Field};
 use crate::guard::Engine;
 use crate::invisible;
 use crate::markers::Fence;
@@ -21,16 +22,35 @@ pub(crate) fn render(
     caps: Caps,
 ) -> Result<Prompt, RenderError> {
     values.check(template, engine.max_input_bytes)?;
-    let layout = lay_out(engine, &template.parts, values, fence)?;
+    let mut layout = lay_out(engine, &template.parts, values, fence)?;
+    if let Some(prompt) = as_it_stands(engine, &layout, caps) {
+        return Ok(prompt);
+    }
+    layout.fields.iter_mut().for_each(|field| field.neutralize(&engine.neutralizer));
     let mut budget = Budget::new(caps, &engine.meter, layout.fields.len());
     loop {
         let mut bodies = budget.cut(&layout.fields)?;
         let draft = layout.seal(&mut bodies, &engine.neutralizer)?;
         if budget.accepts(&draft)? {
-            let report = Report { slots: bodies.into_iter().map(|body| body.report).collect() };
-            return Ok(Prompt { text: draft.text, marker_id: fence.id.clone(), report });
+            return Ok(finish(draft, bodies, fence));
         }
     }
+}
+
+/// Most text needs neither an escape nor a cut. Then the checks of the whole prompt are the only ones it needs.
+fn as_it_stands(engine: &Engine, layout: &Layout<'_>, caps: Caps) -> Option<Prompt> {
+    let room = caps.field.and(caps.total);
+    let surely_little = room.get(Unit::Bytes).min(room.get(Unit::Tokens));
+    let bodies: Vec<_> =
+        layout.fields.iter().map(|field| field.whole_text(surely_little)).collect::<Option<_>>()?;
+    let draft = layout.join(&bodies);
+    let fits = Budget::new(caps, &engine.meter, bodies.len()).accepts(&draft) == Ok(true);
+    (fits && draft.needs_no_escape(&engine.neutralizer)).then(|| finish(draft, bodies, layout.fence))
+}
+
+fn finish(draft: Draft, bodies: Vec<Body<'_>>, fence: &Fence) -> Prompt {
+    let report = Report { slots: bodies.into_iter().map(|body| body.report).collect() };
+    Prompt { text: draft.text, marker_id: fence.id.clone(), report }
 }
 
 fn lay_out<'a>(

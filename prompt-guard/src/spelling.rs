@@ -1,7 +1,5 @@
 //! Recognises one marker in any spelling.
 
-use unicode_normalization::char::is_combining_mark;
-
 use crate::fold::{self, Reading};
 
 /// The folded stem of a marker, such as `[/evidence`, as a bit-parallel automaton. Bit `n` of a state set means
@@ -28,9 +26,17 @@ impl Spelling {
         Some(Self { stem, ascii_positions, ends_in_word: text.ends_with(char::is_alphanumeric) })
     }
 
-    /// False only if no spelling begins with these two characters.
-    pub(crate) fn can_begin_with_pair(&self, first: char, second: char) -> bool {
-        self.read(self.read(Self::START, first) & !Self::START, second) != 0
+    /// The ASCII bytes, as bits, that can come third in a spelling that begins with these two characters.
+    pub(crate) fn third_bytes(&self, first: char, second: char) -> u128 {
+        match self.read(self.read(Self::START, first) & !Self::START, second) {
+            0 => 0,
+            // What follows a backslash or a whole stem is judged by other rules.
+            states if second == '\\' || states & self.matched() != 0 || self.stem.len() == 1 => u128::MAX,
+            states => (0..128_u8)
+                .filter(|&third| self.read(states, third.into()) != 0)
+                .map(|third| 1 << third)
+                .sum(),
+        }
     }
 
     pub(crate) fn can_begin_with(&self, c: char) -> bool {
@@ -83,7 +89,7 @@ impl Spelling {
     }
 
     fn read_every_way(&self, states: u64, c: char) -> u64 {
-        if is_combining_mark(c) {
+        if fold::is_blank(c) {
             return states;
         }
         Reading::ALL.into_iter().fold(0, |all, reading| {
