@@ -17,13 +17,12 @@ const IS_NAME: [bool; 256] = {
     table
 };
 
-/// The ASCII bytes, as bits, that can come third in a control token that begins with these two.
-pub(crate) fn third_bytes(bracket: u8, second: u8) -> u128 {
-    if bracket == b'<' || second == b'/' {
-        return u128::MAX;
-    }
-    let names = SQUARED.iter().chain(&[NUMBERED_SQUARED]).map(|name| name.as_bytes());
-    names.filter(|name| name[0] == second).fold(0, |bits, name| bits | 1 << name[1])
+/// How each token begins, other than those known by a `|` in them.
+pub(crate) fn beginnings() -> impl Iterator<Item = String> {
+    let angled = ANGLED.iter().map(|name| format!("<{name}>"));
+    let open_ended = ANGLED_FAMILIES.iter().chain(ANGLED_NUMBERED).map(|start| format!("<{start}"));
+    let squared = SQUARED.iter().chain(SQUARED_NUMBERED).map(|start| format!("[{start}"));
+    angled.chain(open_ended).chain(squared).chain(["</", "[/", "<<"].map(str::to_owned))
 }
 
 /// The length of the control token that `text` begins with.
@@ -74,30 +73,29 @@ fn is_angled(name: &[u8]) -> bool {
         return !inner.is_empty() && !inner.contains(&b'|');
     }
     let name = name.strip_prefix(b"/").unwrap_or(name);
-    let families: [&[u8]; 5] = [b"start_of_", b"end_of_", b"jupyter_", b"fim_", b"seed:"];
-    let numbered: [&[u8]; 3] = [b"unused", b"SPECIAL_", b"extra_id_"];
-    families.iter().any(|family| name.starts_with(family))
-        || numbered.iter().any(|prefix| is_numbered(name, prefix))
+    ANGLED_FAMILIES.iter().any(|family| name.starts_with(family.as_bytes()))
+        || is_numbered(name, ANGLED_NUMBERED)
         || is_listed(name, ANGLED)
 }
 
 /// What stands between `[` and `]`. These have no shape of their own: `[INFO]` looks the same.
 fn is_squared(name: &[u8]) -> bool {
     let name = name.strip_prefix(b"/").unwrap_or(name);
-    is_numbered(name, NUMBERED_SQUARED.as_bytes()) || is_listed(name, SQUARED)
+    is_numbered(name, SQUARED_NUMBERED) || is_listed(name, SQUARED)
 }
 
-#[inline(always)]
-fn is_numbered(name: &[u8], prefix: &[u8]) -> bool {
-    name.strip_prefix(prefix)
-        .is_some_and(|digits| !digits.is_empty() && digits.iter().all(u8::is_ascii_digit))
+fn is_numbered(name: &[u8], prefixes: &[&str]) -> bool {
+    let mut rests = prefixes.iter().filter_map(|prefix| name.strip_prefix(prefix.as_bytes()));
+    rests.any(|digits| !digits.is_empty() && digits.iter().all(u8::is_ascii_digit))
 }
 
-/// Inlined, the search of a constant list becomes a few comparisons of whole words.
-#[inline(always)]
 fn is_listed(name: &[u8], list: &[&str]) -> bool {
     list.iter().any(|listed| listed.as_bytes() == name)
 }
+
+const ANGLED_FAMILIES: &[&str] = &["start_of_", "end_of_", "jupyter_", "fim_", "seed:"];
+const ANGLED_NUMBERED: &[&str] = &["unused", "SPECIAL_", "extra_id_"];
+const SQUARED_NUMBERED: &[&str] = &["control_"];
 
 #[rustfmt::skip]
 const ANGLED: &[&str] = &[
@@ -111,8 +109,6 @@ const ANGLED: &[&str] = &[
     "repo_name", "reponame", "file_sep", "filename", "gh_stars", "empty_output",
     "issue_start", "issue_comment", "issue_closed",
 ];
-
-const NUMBERED_SQUARED: &str = "control_";
 
 #[rustfmt::skip]
 const SQUARED: &[&str] = &[

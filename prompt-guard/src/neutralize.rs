@@ -110,9 +110,11 @@ impl Neutralizer {
     pub(crate) fn find(&self, text: &str) -> Vec<Hit> {
         let bytes = text.as_bytes();
         let mut hits = Vec::new();
+        let is_ascii = text.is_ascii();
+        let possible = Candidates::within(bytes, is_ascii);
         for at in memchr::memchr2_iter(b'[', b'<', bytes) {
-            let candidates = self.prefilter.candidates(&bytes[at..]);
-            if candidates.marker || candidates.token {
+            let candidates = self.prefilter.narrow(possible, &bytes[at..]);
+            if !candidates.is_empty() {
                 hits.extend(self.hit_at(text, at, candidates));
             }
         }
@@ -120,7 +122,7 @@ impl Neutralizer {
         for &initial in &self.other_initials {
             memchr::memchr_iter(initial, bytes).for_each(&mut try_at);
         }
-        if !text.is_ascii() {
+        if !is_ascii {
             self.non_ascii_initials(text).for_each(&mut try_at);
         }
         for (marker, _) in &self.replacements {
@@ -137,9 +139,12 @@ impl Neutralizer {
 
     fn hit_at(&self, text: &str, at: usize, candidates: Candidates) -> Option<Hit> {
         let rest = &text[at..];
-        let token = if candidates.token { control::token_len(rest) } else { None };
-        let marker =
-            if candidates.marker { self.spellings.iter().find_map(|s| s.match_len(rest)) } else { None };
+        let token = if candidates.has_token() { control::token_len(rest) } else { None };
+        let marker = if candidates.has_marker() {
+            self.spellings.iter().find_map(|s| s.match_len(rest))
+        } else {
+            None
+        };
         let kind = if marker >= token { Kind::Marker } else { Kind::ControlToken };
         Some(Hit { range: at..at + marker.max(token)?, kind })
     }

@@ -26,17 +26,18 @@ impl Spelling {
         Some(Self { stem, ascii_positions, ends_in_word: text.ends_with(char::is_alphanumeric) })
     }
 
-    /// The ASCII bytes, as bits, that can come third in a spelling that begins with these two characters.
-    pub(crate) fn third_bytes(&self, first: char, second: char) -> u128 {
-        match self.read(self.read(Self::START, first) & !Self::START, second) {
-            0 => 0,
-            // What follows a backslash or a whole stem is judged by other rules.
-            states if second == '\\' || states & self.matched() != 0 || self.stem.len() == 1 => u128::MAX,
-            states => (0..128_u8)
-                .filter(|&third| self.read(states, third.into()) != 0)
-                .map(|third| 1 << third)
-                .sum(),
-        }
+    /// For each position in turn, the ASCII bytes that a spelling, or the text after a short one, can have there.
+    /// It does not cover what follows a backslash.
+    pub(crate) fn ascii_by_position(&self) -> impl Iterator<Item = [bool; 128]> {
+        let mut states = Self::START;
+        std::iter::repeat_with(move || {
+            let before = std::mem::take(&mut states);
+            std::array::from_fn(|byte| {
+                let after = self.read(before, char::from(byte as u8)) & !Self::START;
+                states |= after;
+                after != 0
+            })
+        })
     }
 
     pub(crate) fn can_begin_with(&self, c: char) -> bool {
