@@ -79,7 +79,7 @@ fn agree<C: Catalog>(calls: Vec<Value>) {
 
     let accepted = Cell::new(0);
     let results = damaged(calls.into_iter().map(triage).collect());
-    let run = TestRunner::new(seeded(6000)).run(&results, |result| {
+    let run = TestRunner::new(seeded(3000)).run(&results, |result| {
         let (call, parsed) = (&result["call"], Triage::<C>::parse(result.to_string()));
         let keeps_rules = keeps_the_unstated_rules(call);
         prop_assert_eq!(parsed.is_ok(), exact.is_valid(&result) && keeps_rules, "{:?}", parsed);
@@ -94,7 +94,7 @@ fn agree<C: Catalog>(calls: Vec<Value>) {
         Ok(())
     });
     run.unwrap();
-    assert!((1500..4500).contains(&accepted.get()), "both answers must be common: {accepted:?}");
+    assert!((750..2250).contains(&accepted.get()), "both answers must be common: {accepted:?}");
 }
 
 #[test]

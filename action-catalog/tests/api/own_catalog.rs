@@ -6,7 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use stanchion_action_catalog::{
-    Bound, Catalog, KubernetesAccess, ParseErrorKind, Policy, Roles, Schemas, Target, WriteAction, catalog,
+    Bound, Catalog, KubernetesAccess, ParseErrorKind, Policy, ReadAction, Roles, Schemas, Target, Window,
+    WriteAction, catalog,
 };
 
 /// A write that is its own undo.
@@ -126,4 +127,33 @@ fn no_role_reaches_secrets_a_shell_or_a_wildcard() {
     assert!(roles!(KubernetesAccess::get("", "nodes/proxy")).is_err());
     assert!(roles!(KubernetesAccess::get("apps", "*")).is_err());
     assert!(roles!(KubernetesAccess::change("rbac.authorization.k8s.io", "rolebindings")).is_err());
+}
+
+#[test]
+fn a_read_cannot_give_the_reader_a_mutating_verb() {
+    #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+    struct Peek {
+        window: Window,
+    }
+
+    impl ReadAction for Peek {
+        const NAME: &'static str = "peek";
+        const KUBERNETES: &'static [KubernetesAccess] = &[KubernetesAccess::change("", "pods")];
+
+        fn target(&self) -> Target {
+            Target::new(["pods"])
+        }
+        fn window(&self) -> Window {
+            self.window
+        }
+        fn max_records(&self) -> u32 {
+            1
+        }
+        fn describe(&self) -> String {
+            "Peek".into()
+        }
+    }
+
+    catalog! { enum Peeks { reads { Peek(Peek) } } }
+    assert!(Roles::of::<Peeks>().unwrap_err().to_string().contains("a read may not change"));
 }
