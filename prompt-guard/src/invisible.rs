@@ -70,14 +70,15 @@ fn hidden(text: &str) -> impl Iterator<Item = Range<usize>> {
 }
 
 fn plain_ascii_len(bytes: &[u8]) -> usize {
+    const BLOCK: usize = 32;
     // Free of branches, so that the test of a whole block compiles to vector instructions.
     let is_plain = |&b: &u8| (b.wrapping_sub(b' ') < 0x5f) | (b == b'\n') | (b == b'\r') | (b == b'\t');
     if !bytes.first().is_some_and(is_plain) {
         return 0;
     }
-    let (blocks, _) = bytes.as_chunks::<32>();
-    let all_plain = |block: &&[u8; 32]| block.iter().fold(0, |odd, b| odd | u8::from(!is_plain(b))) == 0;
-    let skipped = blocks.iter().take_while(all_plain).count() * 32;
+    let (blocks, _) = bytes.as_chunks::<BLOCK>();
+    let all_plain = |block: &&[u8; BLOCK]| block.iter().fold(true, |all, b| all & is_plain(b));
+    let skipped = blocks.iter().take_while(all_plain).count() * BLOCK;
     skipped + bytes[skipped..].iter().take_while(|b| is_plain(b)).count()
 }
 
@@ -111,7 +112,11 @@ fn is_spelling(before: &str, c: char, after: &str) -> bool {
         '\u{e0100}'..='\u{e01ef}' => follows(is_ideograph),
         '\u{e0020}'..='\u{e007f}' => is_in_flag(before, c, after),
         // Direction marks, which unlike overrides cannot reorder letters.
-        '\u{200e}' | '\u{200f}' | '\u{61c}' => precedes(is_right_to_left) || ends_right_to_left(before),
+        '\u{200e}' | '\u{200f}' | '\u{61c}' => {
+            let inside_word =
+                follows(|c| c.is_ascii_alphanumeric()) && precedes(|c| c.is_ascii_alphanumeric());
+            !inside_word && (nears_right_to_left(before.chars().rev()) || nears_right_to_left(after.chars()))
+        }
         // The zero-width space divides words in Thai, Lao, Burmese and Khmer.
         '\u{200b}' => follows(is_unspaced) && precedes(is_unspaced),
         // Signs that are drawn around the number after them.
@@ -143,10 +148,9 @@ fn is_in_flag(before: &str, c: char, after: &str) -> bool {
     })
 }
 
-fn ends_right_to_left(before: &str) -> bool {
+fn nears_right_to_left(chars: impl Iterator<Item = char>) -> bool {
     let is_neutral = |c: &char| *c == ' ' || c.is_ascii_punctuation() || c.is_ascii_digit();
-    let nearest = before.chars().rev().take(8).find(|c| !is_neutral(c));
-    nearest.is_some_and(|c| is_right_to_left(c) && !is_invisible(c))
+    chars.take(8).find(|c| !is_neutral(c)).is_some_and(|c| is_right_to_left(c) && !is_invisible(c))
 }
 
 fn is_pictograph(c: char) -> bool {

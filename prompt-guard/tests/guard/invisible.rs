@@ -33,7 +33,7 @@ fn characters_that_spelling_needs_cannot_carry_a_message() {
     assert_eq!(bare(&guard, "⚠\u{fe0f}\u{fe01}\u{fe0f}\u{e0105}"), "⚠\u{fe0f}");
     assert_eq!(bare(&guard, "葛\u{e0100}\u{e0101}\u{e0102}"), "葛\u{e0100}");
     assert_eq!(bare(&guard, "م\u{200c}\u{200d}\u{200c}\u{200d} x"), "م\u{200c} x");
-    assert_eq!(bare(&guard, "1\u{fe0f}2"), "12");
+    assert_eq!(bare(&guard, "1\u{fe0f}2 ש 3\u{200e}4"), "12 ש 34");
 }
 
 #[test]
@@ -43,7 +43,7 @@ fn ordinary_text_stays_byte_for_byte() {
     #[rustfmt::skip]
     let ordinary = [
         "کتاب\u{200c}ها PDF\u{200c}ها", "क्\u{200d}ष क्\u{200c}ष", "অ র\u{200d}্যাব", "ശ്രീ അവന്\u{200d} ", "ශ්\u{200d}රී", "ไทย\u{200b}ภาษา",
-        "שלום!\u{200f} abc", "\u{200f}مرحبا", "\u{6dd}١٢ \u{600}12", "ᠠ\u{180b}ᠭ\u{180e}ᠠ", "👨‍👩‍👧‍👦 ❤️‍🔥 🏳️‍🌈 ⛓️‍💥 🙂‍↔️ #️⃣ ©️ ☺︎ 🇯🇵", &scotland,
+        "שלום!\u{200f} abc", "\u{200f}مرحبا", "C++\u{200e}, שלום", "\u{6dd}١٢ \u{600}12", "ᠠ\u{180b}ᠭ\u{180e}ᠠ", "👨‍👩‍👧‍👦 ❤️‍🔥 🏳️‍🌈 ⛓️‍💥 🙂‍↔️ #️⃣ ©️ ☺︎ 🇯🇵", &scotland,
         "辻\u{e0100} 﨑 ｶﾀｶﾅ 한글 【注意】", "∩\u{fe00} a\u{a0}b", "a\tb\r\nc\rd\n\n", "if a[i] < b && c > d { &#91; }",
     ];
     for text in ordinary {

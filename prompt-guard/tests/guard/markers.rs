@@ -1,4 +1,5 @@
 use stanchion_prompt_guard::{Cap, ConfigError, Markers, RenderError};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::{bare, builder, guard, oracle, render, split_everywhere};
 
@@ -21,6 +22,20 @@ fn every_spelling_loses_its_bracket_and_nothing_else() {
         assert_eq!(bare(&guard, spelling), escaped);
         assert!(split_everywhere(&guard, spelling).iter().all(|split| *split == escaped), "{spelling}");
     }
+}
+
+#[test]
+fn every_compatibility_form_of_a_markers_character_is_recognised() {
+    let (guard, marker) = (guard(), "[/evidence");
+    let mut tried = 0;
+    for c in '\u{80}'..'\u{1fc00}' {
+        let plain =
+            c.nfkd().next().and_then(|base| base.to_lowercase().next()).filter(|base| marker.contains(*base));
+        let Some(spelling) = plain.map(|plain| marker.replace(plain, &c.to_string())) else { continue };
+        tried += oracle::markers(&spelling, '[');
+        assert_eq!(oracle::markers(&bare(&guard, &spelling), '['), 0, "{spelling}");
+    }
+    assert!(tried > 200, "{tried}");
 }
 
 #[test]

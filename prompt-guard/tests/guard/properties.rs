@@ -60,7 +60,10 @@ proptest! {
     #[test]
     fn cuts_fall_between_graphemes(text in ordinary(), cap in 16..200_usize) {
         let kept = bare(&builder().total_cap(Cap::bytes(cap)).build().unwrap(), &text);
-        let Some((head, rest)) = kept.split_once('[') else { return Ok(assert_eq!(kept, text)) };
+        let Some((head, rest)) = kept.split_once('[') else {
+            prop_assert_eq!(kept, text);
+            return Ok(());
+        };
         let (_, tail) = rest.split_once(']').unwrap();
         let boundaries: Vec<_> = text.grapheme_indices(true).map(|(at, _)| at).chain([text.len()]).collect();
         prop_assert!(text.starts_with(head) && boundaries.contains(&head.len()));
