@@ -1,14 +1,16 @@
 //! Parse plus decide, against parsing the same call to `serde_json::Value`. The target is a ratio of 3 or less.
 
 use std::hint::black_box;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use criterion::{Criterion, criterion_group, criterion_main};
 use serde_json::Value;
 use stanchion_action_catalog::builtin::Builtin;
 use stanchion_action_catalog::{
     Bound, Catalog, Confidence, Investigation, Level, Policy, Timestamp, Verdict, Window,
 };
+
+const ROUNDS: usize = 301;
+const BATCH: u32 = 500;
 
 const SCALE: &str = r#"{"action":"scale_replica","arguments":{"namespace":"shop","kind":"deployment","name":"checkout","from":3,"to":5}}"#;
 const REVERT: &str = r#"{"action":"git_revert","arguments":{"repository":"acme/shop","branch":"main","commit":"0123456789012345678901234567890123456789"}}"#;
@@ -28,7 +30,18 @@ fn investigation(bounded: bool) -> Investigation<Builtin> {
     Investigation::new(&policy.build().expect("a valid policy"), window).expect("a short window")
 }
 
-fn parse_and_decide(criterion: &mut Criterion) {
+fn nanos_each<T>(work: impl Fn() -> T) -> f64 {
+    let start = Instant::now();
+    (0..BATCH).for_each(|_| drop(black_box(work())));
+    start.elapsed().as_nanos() as f64 / f64::from(BATCH)
+}
+
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
+fn main() {
     let cases = [
         ("scale_replica", SCALE, false),
         ("scale_replica_bounded", SCALE, true),
@@ -36,6 +49,7 @@ fn parse_and_decide(criterion: &mut Criterion) {
         ("set_config", CONFIG, false),
         ("read_pod_logs", LOGS, false),
     ];
+    println!("{:<24}{:>10}{:>18}{:>8}", "call", "Value", "parse + decide", "ratio");
     for (name, text, bounded) in cases {
         let investigation = investigation(bounded);
         let decide = || {
@@ -45,15 +59,11 @@ fn parse_and_decide(criterion: &mut Criterion) {
         // A refusal would skip checks, and so be faster.
         assert!(matches!(decide(), Verdict::Read(_) | Verdict::NeedsApproval { .. }));
 
-        let mut group = criterion.benchmark_group(name);
-        group.bench_function("value", |bench| bench.iter(|| serde_json::from_str::<Value>(black_box(text))));
-        group.bench_function("parse_and_decide", |bench| bench.iter(decide));
+        // Short batches in turn, so that a busy machine slows both sides alike.
+        let value = || serde_json::from_str::<Value>(black_box(text));
+        let (plain, strict): (Vec<_>, Vec<_>) =
+            (0..ROUNDS).map(|_| (nanos_each(value), nanos_each(decide))).unzip();
+        let ratio = median(strict.iter().zip(&plain).map(|(strict, plain)| strict / plain).collect());
+        println!("{name:<24}{:>7.0} ns{:>15.0} ns{ratio:>8.2}", median(plain), median(strict));
     }
 }
-
-criterion_group! {
-    name = benches;
-    config = Criterion::default().warm_up_time(Duration::from_millis(300)).measurement_time(Duration::from_secs(1));
-    targets = parse_and_decide
-}
-criterion_main!(benches);
