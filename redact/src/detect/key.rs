@@ -1,0 +1,205 @@
+//! From a stem such as "pass" to the whole key, and to what links it with a value.
+
+use std::ops::Range;
+
+use super::Search;
+use crate::keys::harmless::looks_generated;
+use crate::keys::{MAX_KEY_LEN, Sensitivity};
+use crate::rules::RuleId;
+use crate::text::class::{ALNUM, DOTTED, is_blank, is_break};
+use crate::text::escapes::{skip_colours, skip_padding, trim_escape};
+use crate::text::quotes::Quote;
+use crate::text::{Peek, lines};
+
+/// A sensitive key in the text.
+#[derive(Clone)]
+pub(super) struct Key {
+    pub(super) name: Range<usize>,
+    pub(super) sensitivity: Sensitivity,
+    pub(super) rule: RuleId,
+    pub(super) link: Link,
+    pub(super) quote: Option<Quote>,
+}
+
+/// What stands between a key and its value.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Link {
+    /// `key=value`.
+    Equals,
+    /// `key = value`, `=>`, `:=` or `->`.
+    SpacedEquals,
+    Colon,
+    /// `key == "value"`, where only a literal counts.
+    Comparison,
+    /// `<key>value`.
+    Element,
+    /// `("key", "value")`.
+    Comma,
+    /// `--key value`.
+    Argument,
+    /// `-pvalue`.
+    Attached,
+    /// `key value`, as in `.netrc` and in prose.
+    Blank,
+}
+
+/// The separator at `at`, and its end.
+pub(super) fn separator(text: &[u8], at: usize, is_spaced: bool) -> Option<(Link, usize)> {
+    let equals = |end: usize| Some((if is_spaced { Link::SpacedEquals } else { Link::Equals }, end));
+    match (text.at(at), text.at(at + 1)) {
+        (b'=' | b'!', b'=') if is_spaced => Some((Link::Comparison, text.skip_at_most(at + 2, 1, |byte| byte == b'='))),
+        (b'=', b'>') | (b':' | b'?', b'=') => Some((Link::SpacedEquals, at + 2)),
+        (b'-', b'>') if is_spaced => Some((Link::SpacedEquals, at + 2)),
+        (b'=', _) => equals(at + 1),
+        (b':', b':') => None,
+        (b':', _) if text.has(at, "://") => None,
+        (b':', _) => Some((Link::Colon, at + 1)),
+        (b'\\', b'u') if text.has(at, "\\u003d") => equals(at + 6),
+        (0xef, _) if text.has(at, "：") => Some((Link::Colon, at + 3)),
+        _ => None,
+    }
+}
+
+impl Search<'_> {
+    pub(super) fn key(&mut self, stem: Range<usize>) {
+        if stem.start < self.done.key.max(self.done.value) {
+            return;
+        }
+        let text = self.text;
+        let end = text.skip(stem.end, |byte| DOTTED.has(byte));
+        self.done.key = end;
+        let start = text.skip_back(stem.start, MAX_KEY_LEN, |byte| DOTTED.has(byte));
+        let name = trim_escape(text, start).min(stem.start)..end;
+
+        let mut after = skip_colours(text, end);
+        let quote = Quote::starting_at(text, after);
+        after += quote.map_or(0, Quote::len);
+        if self.named_pair(&name, after) {
+            return;
+        }
+        after = skip_colours(text, after + usize::from(text.at(after) == b']'));
+        let next = skip_padding(text, after);
+        let is_flag = text.at(name.start) == b'-';
+        let link = match text.at(next) {
+            _ if quote.is_none() && is_element(text, name.start) => element_end(text, after).map(|end| (Link::Element, end)),
+            b',' if quote.is_some() => Some((if is_flag { Link::Argument } else { Link::Comma }, next + 1)),
+            _ => separator(text, next, next > after),
+        };
+        let (link, value) = match link {
+            Some(link) => link,
+            None if quote.is_some() && !is_flag => return,
+            None if is_flag && (next > after || is_break(text.at(next))) => (Link::Argument, next),
+            None if next > after && may_follow_blank(text, &name, next) => (Link::Blank, next),
+            None => return,
+        };
+        if let Some(key) = self.sensitive(name, link, quote) {
+            self.value(&key, value);
+        }
+    }
+
+    /// Classifies a key, with what its surroundings add to its name.
+    pub(super) fn sensitive(&mut self, mut name: Range<usize>, link: Link, quote: Option<Quote>) -> Option<Key> {
+        let text = self.text;
+        let is = |word: &str| name.len() == word.len() && text.has(name.start, word);
+        let is_parameter = link == Link::Equals
+            && (matches!(text.before(name.start), b'?' | b'&')
+                || ["&amp;", "\\u0026"].iter().any(|separator| text.has_before(name.start, separator)));
+        let signs = is("sig") || text.has_before(name.end, "signature");
+        if link == Link::Colon && is_part_of_name(text, &name) {
+            return None;
+        }
+        let (is_bare_key, is_bearer) = (is("key"), is("bearer"));
+        if is_bare_key && text.before(name.start) == b' ' {
+            // "API key: …" is one name.
+            let widened = text.skip_back(name.start - 1, 16, |byte| byte.is_ascii_alphabetic())..name.end;
+            if self.engine.keys.classify(&text[widened.clone()]) == Some(Sensitivity::Credential) {
+                name = widened;
+            }
+        }
+        let sensitivity = match self.engine.keys.classify(&text[name.clone()]) {
+            None if !is_parameter || self.engine.keys.is_exempt(&text[name.clone()]) => return None,
+            // Outside a URL, a signature proves something and opens nothing.
+            None if signs => Sensitivity::Credential,
+            None if is_bare_key => Sensitivity::Doubtful,
+            sensitivity => sensitivity?,
+        };
+        let rule = match sensitivity {
+            _ if signs && is_parameter => RuleId::SignedUrl,
+            _ if is_bearer => RuleId::AuthorizationHeader,
+            _ => sensitivity.rule(),
+        };
+        self.doubt(name.start);
+        Some(Key { name, sensitivity, rule, link, quote })
+    }
+
+    /// With only a blank before it, a value has to prove that it is not the next word of a sentence.
+    pub(super) fn is_value_after_blank(&self, key: &Key, value: Range<usize>, is_quoted: bool) -> bool {
+        let (text, name) = (self.text, &self.text[key.name.clone()]);
+        let word = &text[value.clone()];
+        let is_password = key.sensitivity == Sensitivity::Password && !name.eq_ignore_ascii_case(b"secret");
+        if !is_password || name.eq_ignore_ascii_case(b"pass") {
+            // `token 3f9a…` is as likely an id as a token, unless it is long.
+            let least = if name.eq_ignore_ascii_case(b"bearer") { 12 } else { 20 };
+            let is_name = key.sensitivity == Sensitivity::Doubtful || name.eq_ignore_ascii_case(b"secret") && is_quoted;
+            return !is_name && word.len() >= least && looks_generated(word) && !is_assignment(word);
+        }
+        let is_odd = word.len() >= 6
+            && word.iter().any(u8::is_ascii_alphabetic)
+            && word.iter().any(|byte| byte.is_ascii_digit() || b"!@#$%^*".contains(byte))
+            && ALNUM.has(word.at(0))
+            && !is_assignment(word);
+        let is_setting = is_setting(text, &key.name) && (lines::is_finished(text, value.end) || follows_login(text, key.name.start));
+        is_quoted || is_odd || is_setting && !crate::keys::harmless::is_message_word(word)
+    }
+}
+
+fn is_assignment(word: &[u8]) -> bool {
+    let name_end = word.skip_at_most(0, 32, |byte| DOTTED.has(byte));
+    matches!(word.at(name_end), b'=' | b':') && !matches!(word.at(name_end + 1), b'=' | b'\n')
+}
+
+/// The cheap test that spares "Failed password for root" all further work.
+fn may_follow_blank(text: &[u8], name: &Range<usize>, next: usize) -> bool {
+    let word_end = text.skip_at_most(next, 16, |byte| byte.is_ascii_lowercase());
+    let is_word = word_end > next && is_blank(text.at(word_end));
+    !is_break(text.at(next)) && (!is_word || text.has(next, "is ") || text.has(next, "str") || follows_login(text, name.start))
+}
+
+/// `login ada password …`, as in `.netrc`.
+fn follows_login(text: &[u8], start: usize) -> bool {
+    let user = text.skip_back(text.skip_blanks_back(start), 64, |byte| byte > b' ');
+    text.has_before(text.skip_blanks_back(user), "login")
+}
+
+/// A line of `.netrc`, `redis.conf` or a Dockerfile. A capital alone marks a sentence or a heading.
+fn is_setting(text: &[u8], name: &Range<usize>) -> bool {
+    let is_heading = text.at(name.start).is_ascii_uppercase() && text.at(name.start + 1).is_ascii_lowercase();
+    let lead = text.skip_blanks_back(name.start);
+    follows_login(text, name.start)
+        || text.has_before(lead, "ENV") && lines::indentation(text, lead - 3).is_some()
+        || !is_heading && lines::indentation(text, name.start).is_some()
+}
+
+/// `/etc/passwd: denied` and `arn:aws:…:secret:name` hold no key.
+fn is_part_of_name(text: &[u8], name: &Range<usize>) -> bool {
+    match text.before(name.start) {
+        b'/' => text.before(name.start - 1) != b'/' && is_blank(text.at(name.end + 1)),
+        b':' => text.has(text.skip_back(name.start, 96, |byte| DOTTED.has(byte) || byte == b':'), "arn:"),
+        _ => false,
+    }
+}
+
+fn is_element(text: &[u8], start: usize) -> bool {
+    let prefix = if text.before(start) == b':' { text.skip_back(start - 1, 16, |byte| ALNUM.has(byte)) } else { start };
+    text.before(prefix) == b'<' || text.has_before(prefix, "\\u003c")
+}
+
+/// The end of an opening tag, past any attributes.
+pub(super) fn element_end(text: &[u8], at: usize) -> Option<usize> {
+    if text.has(at, "\\u003e") {
+        return Some(at + 6);
+    }
+    let end = if is_blank(text.at(at)) { text.skip_at_most(at, 256, |byte| !b"<>\n".contains(&byte)) } else { at };
+    let has_attributes = end == at || text[at..end].contains(&b'=');
+    (text.at(end) == b'>' && text.before(end) != b'/' && has_attributes).then_some(end + 1)
+}

@@ -1,0 +1,127 @@
+//! Values that the host knows to be secret, in the spellings that they leak in.
+
+use aho_corasick::{AhoCorasick, MatchKind};
+use base64::Engine as _;
+use base64::prelude::{BASE64_STANDARD_NO_PAD, BASE64_URL_SAFE_NO_PAD};
+
+use super::Search;
+use crate::error::BuildError;
+use crate::rules::RuleId;
+use crate::text::{Peek, lines};
+
+/// A shorter value would also match ordinary text, and its masks would give it away.
+const MIN_LEN: usize = 8;
+const MAX_LEN: usize = 32 * 1024;
+
+pub(crate) struct KnownValues {
+    spellings: AhoCorasick,
+    /// Spellings from this index on are base64.
+    first_base64: usize,
+    /// The values that span lines.
+    multiline: Vec<Vec<u8>>,
+}
+
+fn json_escaped(value: &str) -> String {
+    let quoted = serde_json::Value::from(value).to_string();
+    quoted[1..quoted.len() - 1].to_owned()
+}
+
+/// As encoders write it that escape all but ASCII, and some of that for the sake of HTML.
+fn unicode_escaped(escaped: &str, also: &str, in_capitals: bool) -> String {
+    let unit = |unit: &mut u16| if in_capitals { format!("\\u{unit:04X}") } else { format!("\\u{unit:04x}") };
+    let spell = |c: char| match c.is_ascii() && !also.contains(c) {
+        true => c.to_string(),
+        false => c.encode_utf16(&mut [0; 2]).iter_mut().map(unit).collect(),
+    };
+    escaped.chars().map(spell).collect()
+}
+
+fn percent_encoded(value: &str, kept: &str, in_capitals: bool) -> String {
+    let spell = |byte: u8| match byte {
+        _ if byte.is_ascii_alphanumeric() || kept.as_bytes().contains(&byte) => char::from(byte).to_string(),
+        _ if in_capitals => format!("%{byte:02X}"),
+        _ => format!("%{byte:02x}"),
+    };
+    value.bytes().map(spell).collect()
+}
+
+fn text_spellings(value: &str) -> Vec<String> {
+    let escaped = json_escaped(value);
+    let mut spellings = vec![value.to_owned(), escaped.replace('/', "\\/"), json_escaped(&escaped)];
+    for in_capitals in [false, true] {
+        spellings.extend(["", "<>&", "<>&'=", "<>&'+"].map(|also| unicode_escaped(&escaped, also, in_capitals)));
+        for kept in ["", "-._~", "-._~/", "-._*", "-._~!*'()"] {
+            let encoded = percent_encoded(value, kept, in_capitals);
+            spellings.extend([encoded.replace("%20", "+"), encoded]);
+        }
+    }
+    spellings.extend([escaped.replace('<', "\\u003c").replace('>', "\\u003e").replace('&', "\\u0026"), escaped]);
+    // A log may put a prefix before each line.
+    spellings.extend(value.lines().map(str::trim).filter(|line| line.len() >= 2 * MIN_LEN && !line.starts_with("-----")).map(str::to_owned));
+    spellings.push(value.replace("\r\n", "\n").replace('\n', "\r\n"));
+    spellings
+}
+
+/// For each of the three alignments, the digits that depend on the value alone.
+fn base64_spellings(value: &str) -> impl Iterator<Item = String> {
+    (0..3).flat_map(move |offset| {
+        let shifted = [&[0; 2][..offset], value.as_bytes()].concat();
+        let own = (offset * 8).div_ceil(6)..shifted.len() * 8 / 6;
+        [BASE64_STANDARD_NO_PAD, BASE64_URL_SAFE_NO_PAD].map(|engine| engine.encode(&shifted)[own.clone()].to_owned())
+    })
+}
+
+impl KnownValues {
+    pub(crate) fn new(values: &[String]) -> Result<Option<Self>, BuildError> {
+        // A value that was read from a file ends in a line break, which its uses do not.
+        let values: Vec<&str> = values.iter().map(|value| value.trim()).collect();
+        for (index, value) in values.iter().enumerate() {
+            match value.len() {
+                ..MIN_LEN => return Err(BuildError::KnownValueTooShort { index, minimum: MIN_LEN }),
+                MIN_LEN..=MAX_LEN => {}
+                _ => return Err(BuildError::KnownValueTooLong { index, maximum: MAX_LEN }),
+            }
+        }
+        let distinct = |mut spellings: Vec<String>| {
+            spellings.sort();
+            spellings.dedup();
+            spellings
+        };
+        let text = distinct(values.iter().flat_map(|value| text_spellings(value)).collect());
+        let base64 = distinct(values.iter().flat_map(|value| base64_spellings(value)).collect());
+        let spellings = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(text.iter().chain(&base64));
+        let known = Self {
+            spellings: spellings.or(Err(BuildError::TooManyKnownValues))?,
+            first_base64: text.len(),
+            multiline: text.into_iter().filter(|spelling| spelling.contains('\n')).map(String::into_bytes).collect(),
+        };
+        Ok((!values.is_empty()).then_some(known))
+    }
+
+    pub(crate) fn find(&self, search: &mut Search<'_>) {
+        let (mut from, mut masked) = (0, 0);
+        while let Some(found) = self.spellings.find(aho_corasick::Input::new(search.text).range(from..)) {
+            // Values can overlap, so the next search starts inside this match. Near its end, to stay linear.
+            from = found.end() - (found.len() - 1).min(2 * MIN_LEN * 4);
+            if found.pattern().as_usize() < self.first_base64 {
+                search.tie(found.range());
+                search.mask(found.range(), RuleId::KnownValue);
+            } else {
+                masked = search.mask_base64_around(found.range(), masked, RuleId::KnownValue);
+                from = masked - (MIN_LEN - 1);
+            }
+        }
+    }
+
+    /// Whether a value stands in JSON text with quotes inside it, so that no one string holds it.
+    pub(crate) fn is_across_strings(&self, json: &[u8]) -> bool {
+        self.spellings.find_iter(json).any(|found| json[found.range()].contains(&b'"'))
+    }
+
+    /// The start of the line where a value has begun that the end of `text` cuts off, or else that end.
+    pub(super) fn begun(&self, text: &[u8]) -> usize {
+        let begun = self.multiline.iter().flat_map(|value| memchr::memchr_iter(b'\n', value).map(|end| &value[..=end]));
+        let longest = begun.filter(|lines| text.before(text.len()) == b'\n' && text.ends_with(lines)).map(<[u8]>::len).max();
+        longest.map_or(text.len(), |len| lines::start(text, text.len() - len))
+    }
+}

@@ -1,0 +1,232 @@
+//! Detectors: each starts from a place that the scanner found, and reads just enough to decide.
+//!
+//! Two rules keep a stream equal to one call on the whole text. A detector that reads another line
+//! says so, with [`Search::next_line`] or [`Search::tie`]. And one that may look back from a
+//! line still to come is asked, in [`wanted_by_later_lines`], which lines it would need.
+
+mod bare;
+pub(crate) mod command;
+mod encoded;
+pub(crate) mod header;
+mod key;
+pub(crate) mod known;
+pub(crate) mod kubernetes;
+pub(crate) mod pair;
+mod private_key;
+mod quoted;
+mod sql;
+mod token;
+mod url;
+mod value;
+mod yaml;
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+pub(crate) use self::encoded::is_encoded_text;
+pub(crate) use self::private_key::ends_in_base64;
+use crate::engine::Engine;
+use crate::keys::vocabulary::STEMS;
+use crate::rules::RuleId;
+use crate::rules::formats::FORMATS;
+use crate::rules::shape::Tail;
+use crate::scan::{Place, Trigger, Visitor};
+use crate::span::Span;
+use crate::text::quotes::OpenStrings;
+use crate::text::{Peek, lines};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Detector {
+    Format(u16),
+    Jwt,
+    Key,
+    Escape,
+    Percent,
+    Url,
+    GoDataSource,
+    Flag,
+    Identified,
+    KeyArmour,
+    KeyWithoutArmour,
+    PuttyKey,
+    KubernetesData,
+    KubernetesKind,
+}
+
+const KEYWORDS: &[(Detector, Place, &[&str])] = &[
+    (Detector::Jwt, Place::LongWord, &["eyJ", "eyA", "ewo", "ew0"]),
+    (Detector::KeyWithoutArmour, Place::LongWord, &["MII", "MIG", "MHcCAQEE", "MC4CAQAw", "b3BlbnNzaC1rZXk"]),
+    (Detector::Escape, Place::Anywhere, &["\x1b[", "\x1b(B", "\\n", "\\r", "\\t", "\\u", "\\x", "\\e[", "\\033[", "#01", "#033[", "^[["]),
+    (Detector::Percent, Place::Anywhere, &["%0", "%2", "%3", "%4", "%5", "%6", "%7"]),
+    (Detector::Url, Place::Anywhere, &["://", ":\\/", "jdbc:oracle:"]),
+    (Detector::GoDataSource, Place::Anywhere, &["@tcp(", "@unix("]),
+    (Detector::Flag, Place::Anywhere, &[" -p", " -u", " -a", " -w", " -b", " -k", " -s", "\"-p", "\"-u", "\"-a", "'-p", "'-u", "--user", "--proxy-user"]),
+    (Detector::Identified, Place::Anywhere, &["fied "]),
+    (Detector::KeyArmour, Place::Anywhere, &["key--", "key --", "key block--"]),
+    (Detector::PuttyKey, Place::Anywhere, &["vate-lines:"]),
+    (Detector::KubernetesData, Place::Anywhere, &["ata:", "ata\"", "ata\\", "ata'"]),
+    (Detector::KubernetesKind, Place::Anywhere, &["secret"]),
+];
+
+pub(crate) fn triggers() -> impl Iterator<Item = Trigger<Detector>> {
+    let trigger = |literal: &'static str, place, detector| Trigger { literal: Cow::Borrowed(literal.as_bytes()), place, detector };
+    let formats = FORMATS.iter().zip(0..).flat_map(move |(format, index)| {
+        format.prefixes().map(move |prefix| trigger(prefix, token::place(format, prefix), Detector::Format(index)))
+    });
+    let keywords = KEYWORDS.iter().flat_map(move |&(detector, place, literals)| {
+        literals.iter().map(move |literal| trigger(literal, place, detector))
+    });
+    formats.chain(keywords).chain(STEMS.iter().map(move |&(stem, place)| trigger(stem, place, Detector::Key)))
+}
+
+/// The start of the lines at the end of `text` that a line still to come could prove secret.
+pub(crate) fn wanted_by_later_lines(engine: &Engine, text: &[u8]) -> usize {
+    let end = text.len();
+    let known = engine.known.as_ref().map_or(end, |known| known.begun(text));
+    private_key::body_before(text, end).min(command::first_line(text, end)).min(pair::value_before(text, end)).min(known)
+}
+
+/// What a search leaves behind.
+#[derive(Default)]
+pub(crate) struct Found {
+    pub(crate) spans: Vec<Span>,
+    /// Places where a verdict rested on the text around them, which a mask nearby could change.
+    pub(crate) doubts: Vec<usize>,
+    /// Kept only for a stream.
+    pub(crate) reach: Option<Reach>,
+}
+
+/// How far detectors read beyond their own line.
+#[derive(Default)]
+pub(crate) struct Reach {
+    /// Stretches that have to be searched in one piece.
+    pub(crate) ties: Vec<Range<usize>>,
+    /// The first place whose verdict waits for more text.
+    pub(crate) undecided: Option<usize>,
+}
+
+/// How far earlier detectors have read, so that no input makes them read it again and again.
+#[derive(Default)]
+struct Progress {
+    key: usize,
+    value: usize,
+    bare: usize,
+    tails: [Range<usize>; Tail::COUNT],
+    jwt: usize,
+    url: usize,
+    base64: usize,
+    percent: usize,
+    private_key: usize,
+    secret: usize,
+    command: command::Cursor,
+}
+
+pub(crate) struct Search<'a> {
+    pub(crate) engine: &'a Engine,
+    pub(crate) text: &'a [u8],
+    decode_depth: u8,
+    found: &'a mut Found,
+    /// The latest doubt, which waits here until there is a span for it to matter to.
+    last_doubt: Option<usize>,
+    strings: OpenStrings,
+    done: Progress,
+}
+
+impl<'a> Search<'a> {
+    #[inline]
+    pub(crate) fn new(engine: &'a Engine, text: &'a [u8], decode_depth: u8, found: &'a mut Found) -> Self {
+        let (strings, done) = Default::default();
+        Self { engine, text, decode_depth, found, last_doubt: None, strings, done }
+    }
+
+    /// Records a secret, unless the user's settings or an existing mask say otherwise.
+    pub(crate) fn mask(&mut self, range: Range<usize>, rule: RuleId) -> bool {
+        self.mask_span(Span::new(range, rule))
+    }
+
+    fn mask_span(&mut self, span: Span) -> bool {
+        let Some(secret) = self.text.get(span.range()).filter(|secret| !secret.is_empty()) else { return false };
+        let is_new = self.engine.masks(span.rule, secret) && !self.engine.replacer.is_inside_mask(self.text, &span.range());
+        if is_new {
+            self.found.doubts.extend(self.last_doubt.take());
+            self.found.spans.push(span);
+        }
+        is_new
+    }
+
+    pub(crate) fn doubt(&mut self, at: usize) {
+        if self.found.spans.is_empty() {
+            self.last_doubt = Some(at);
+        } else {
+            self.found.doubts.push(at);
+        }
+    }
+
+    /// The start of the line after `at`, for a verdict on `anchor`. `None` if there is none yet.
+    fn next_line(&mut self, anchor: usize, at: usize) -> Option<usize> {
+        let next = lines::next(self.text, at);
+        if next < self.text.len() {
+            return Some(next);
+        }
+        if let Some(reach) = &mut self.found.reach {
+            reach.undecided = Some(reach.undecided.map_or(anchor, |first| first.min(anchor)));
+        }
+        None
+    }
+
+    /// Says that what was found from the start of `range` holds up to its end, or the other way round.
+    fn tie(&mut self, range: Range<usize>) {
+        if let Some(reach) = &mut self.found.reach {
+            reach.ties.push(range);
+        }
+    }
+
+    /// Skips blanks, colour codes and up to two line breaks.
+    fn skip_layout(&mut self, anchor: usize, at: usize) -> Option<usize> {
+        let mut at = crate::text::escapes::skip_padding(self.text, at);
+        for _ in 0..2 {
+            let backslashes = self.text.skip_at_most(at, 8, |byte| byte == b'\\');
+            at = match self.text.at(backslashes) {
+                b'\n' | b'\r' if backslashes == at => self.next_line(anchor, at)?,
+                b'n' | b'r' if backslashes > at => backslashes + 1,
+                _ => break,
+            };
+            at = crate::text::escapes::skip_padding(self.text, at);
+            self.tie(anchor..at + 1);
+        }
+        Some(at)
+    }
+}
+
+impl Visitor<Detector> for Search<'_> {
+    #[inline]
+    fn trigger(&mut self, at: usize, trigger: &Trigger<Detector>) {
+        let literal = at..at + trigger.literal.len();
+        match trigger.detector {
+            Detector::Format(index) => self.token(index, literal, trigger),
+            Detector::Jwt => self.jwt(at),
+            Detector::Key => self.key(literal),
+            Detector::Escape => self.word_after_escape(at),
+            Detector::Percent => {
+                self.word_after_escape(at);
+                self.percent_encoded(at);
+            }
+            Detector::Url => self.url(literal),
+            Detector::GoDataSource => self.go_data_source(at),
+            Detector::Flag => self.flag(at),
+            Detector::Identified => self.identified(literal),
+            Detector::KeyArmour => self.key_armour(at),
+            Detector::KeyWithoutArmour => self.key_without_armour(at),
+            Detector::PuttyKey => self.putty_key(literal),
+            Detector::KubernetesData => self.kubernetes_data(at + 3),
+            Detector::KubernetesKind => self.kubernetes_kind(at),
+        }
+    }
+
+    #[inline(never)]
+    fn base64(&mut self, at: usize) {
+        if at >= self.done.base64 && self.decode_depth > 0 && is_encoded_text(self.text, at) {
+            self.base64_encoded(at);
+        }
+    }
+}

@@ -1,0 +1,227 @@
+//! Decides what to mask in a document, from its strings and from its structure.
+
+use super::edit::{self, Edit};
+use super::parse::{Parser, Step};
+use super::path::{Paths, Progress, Verdict};
+use super::tape::{self, Kind, Tape, Token};
+use crate::detect::command::Arguments;
+use crate::detect::header::has_scheme;
+use crate::detect::kubernetes::{is_data_field, marks_secret};
+use crate::detect::pair::{NAME_FIELDS, VALUE_FIELDS};
+use crate::engine::Engine;
+use crate::keys::Sensitivity;
+use crate::keys::harmless::{is_secret, is_stand_in, looks_generated};
+use crate::rules::RuleId;
+use crate::span::Span;
+use crate::text::Peek;
+
+/// JSON inside more strings than this is read as text.
+const MAX_NESTING: u8 = 4;
+
+pub(crate) struct JsonOptions {
+    pub(crate) paths: Paths,
+    pub(crate) strings_only: bool,
+    pub(crate) max_document_len: usize,
+}
+
+impl Default for JsonOptions {
+    fn default() -> Self {
+        Self { paths: Paths::default(), strings_only: false, max_document_len: 64 << 20 }
+    }
+}
+
+/// What a value's place in the document says about it.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Role {
+    #[default]
+    Ordinary,
+    /// Under the sensitive key or name that this token holds.
+    Sensitive(usize, Sensitivity),
+    /// Masked whatever it holds, with all below it.
+    Secret(RuleId),
+    /// In the `items` of a SecretList.
+    ListedSecret,
+    Kept,
+}
+
+struct Judge<'a> {
+    engine: &'a Engine,
+    tape: Tape<'a>,
+    /// How many strings this document is inside.
+    nesting: u8,
+    /// Some rule is on that the scanner does not mark strings for.
+    searches_every_string: bool,
+    strings_only: bool,
+    edits: Vec<Edit>,
+    /// Containers still to be judged.
+    pending: Vec<(usize, Role, Progress)>,
+}
+
+/// The edits for a document, in order.
+pub(super) fn judge(engine: &Engine, source: &[u8], tokens: &mut [Token], nesting: u8) -> Vec<Edit> {
+    let searches_every_string = engine.known.is_some() || !engine.custom.rules.is_empty() || !engine.pii.is_empty();
+    if !tape::mark(engine, source, tokens) && !searches_every_string && engine.json.paths.is_empty() {
+        return Vec::new();
+    }
+    // Paths and types belong to the outer document only.
+    let progress = if nesting == 0 { engine.json.paths.at_root() } else { Progress::default() };
+    let (tape, strings_only) = (Tape { source, tokens }, engine.json.strings_only && nesting == 0);
+    let mut judge = Judge { engine, tape, nesting, searches_every_string, strings_only, edits: Vec::new(), pending: Vec::new() };
+    judge.visit(0, Role::Ordinary, progress);
+    while let Some((index, role, progress)) = judge.pending.pop() {
+        match tape.tokens[index].kind {
+            Kind::Object => judge.object(index, role, &progress),
+            _ => judge.array(index, role, &progress),
+        }
+    }
+    judge.edits.sort_by_key(|edit| edit.token);
+    judge.edits
+}
+
+impl Judge<'_> {
+    #[inline]
+    fn visit(&mut self, index: usize, mut role: Role, progress: Progress) {
+        if !progress.is_over() {
+            role = match self.engine.json.paths.verdict(&progress) {
+                Some(Verdict::Always) => Role::Secret(RuleId::MaskedPath),
+                Some(Verdict::Never) => Role::Kept,
+                None => role,
+            };
+        }
+        let token = self.tape.tokens[index];
+        if token.is_container() {
+            self.pending.push((index, role, progress));
+        } else if role != Role::Ordinary || token.is_marked || self.searches_every_string {
+            self.scalar(index, role);
+        }
+    }
+
+    #[inline]
+    fn step(&self, progress: &Progress, name: impl FnOnce() -> Vec<u8>) -> Progress {
+        if progress.is_over() { Progress::default() } else { self.engine.json.paths.step(progress, &name()) }
+    }
+
+    fn object(&mut self, object: usize, role: Role, progress: &Progress) {
+        let tape = self.tape;
+        let is_marked = |index: usize| tape.tokens[index].is_marked;
+        let (mut named, mut is_list) = (None, false);
+        for value in tape.children(object).filter(|&value| is_marked(value)) {
+            let key = tape.text(value - 1);
+            is_list |= *key == *b"kind" && *tape.text(value) == *b"SecretList";
+            named = named.or_else(|| NAME_FIELDS.has(&key).then(|| self.sensitive(value))?);
+        }
+        // `"password": {"value": …}` hands its role on to the field that holds the value.
+        let named = named.or(Some(role).filter(|role| matches!(role, Role::Sensitive(..))));
+        let (first_edit, mut is_secret, mut has_masked_key) = (self.edits.len(), None, false);
+        for value in tape.children(object) {
+            let key = value - 1;
+            let own_role = match role {
+                Role::Secret(_) | Role::Kept => role,
+                _ if !is_marked(key) && named.is_none() && !is_list => Role::Ordinary,
+                _ if is_data_field(&tape.text(key)) && *is_secret.get_or_insert_with(|| self.is_secret_object(object, role)) => {
+                    Role::Secret(RuleId::KubernetesSecret)
+                }
+                _ if is_list && *tape.text(key) == *b"items" => Role::ListedSecret,
+                _ => self.sensitive(key).or(named.filter(|_| VALUE_FIELDS.has(&tape.text(key)))).unwrap_or_default(),
+            };
+            if role != Role::Kept && !self.strings_only {
+                has_masked_key |= self.search(key);
+            }
+            self.visit(value, own_role, self.step(progress, || tape.text(key).into_owned()));
+        }
+        if has_masked_key {
+            let suffixes = edit::keep_keys_apart(tape, object, &self.edits[first_edit..]);
+            self.edits.extend(suffixes);
+        }
+    }
+
+    fn is_secret_object(&self, object: usize, role: Role) -> bool {
+        let tape = self.tape;
+        let is_other_kind = |value: usize| *tape.text(value - 1) == *b"kind" && *tape.text(value) != *b"Secret";
+        let is_marked = tape.children(object).any(|value| marks_secret(&tape.text(value - 1), &tape.text(value)));
+        (role == Role::ListedSecret || is_marked && !tape.children(object).any(is_other_kind))
+            && !self.engine.disabled.contains(&RuleId::KubernetesSecret)
+    }
+
+    /// The role of what the string at `name` names, if that is sensitive.
+    fn sensitive(&self, name: usize) -> Option<Role> {
+        let text = self.tape.tokens[name].is_marked.then(|| self.tape.text(name))?;
+        // A route such as `/oauth/token` is no key, and neither is the label of a mask.
+        let is_key = text.at(0) != b'/' && !(text.ends_with(b"]") && self.engine.replacer.holds_mask(&text));
+        self.engine.keys.classify(&text).filter(|_| is_key).map(|sensitivity| Role::Sensitive(name, sensitivity))
+    }
+
+    fn array(&mut self, array: usize, role: Role, progress: &Progress) {
+        let tape = self.tape;
+        let may_be_command = role == Role::Ordinary && tape.children(array).any(|item| tape.tokens[item].is_marked);
+        let (mut arguments, mut previous) = (Arguments::default(), None);
+        for (position, item) in tape.children(array).enumerate() {
+            let (progress, mut own_role) = (self.step(progress, || position.to_string().into_bytes()), role);
+            if may_be_command && tape.tokens[item].is_text() {
+                let text = tape.text(item);
+                if arguments.is_secret(&text) {
+                    own_role = Role::Secret(RuleId::CommandLine);
+                } else if let Some(name) = previous.filter(|&name| is_value_of(&tape.text(name), &text)) {
+                    own_role = self.sensitive(name).unwrap_or_default();
+                }
+            }
+            previous = Some(item).filter(|_| own_role == Role::Ordinary && tape.tokens[item].is_marked);
+            self.visit(item, own_role, progress);
+        }
+    }
+
+    fn scalar(&mut self, index: usize, role: Role) {
+        let (engine, token) = (self.engine, self.tape.tokens[index]);
+        if role == Role::Kept || token.kind == Kind::Literal || token.kind == Kind::Number && self.strings_only {
+            return;
+        }
+        let rule = match role {
+            Role::Secret(rule @ RuleId::MaskedPath) => (!engine.replacer.is_mask(&self.tape.text(index))).then_some(rule),
+            Role::Secret(rule) => (!is_stand_in(&self.tape.text(index), &engine.replacer)).then_some(rule),
+            Role::Sensitive(name, sensitivity) => {
+                let text = self.tape.text(index);
+                let credentials = has_scheme(&text).filter(|_| sensitivity == Sensitivity::Authorization).unwrap_or(&text);
+                is_secret(&self.tape.text(name), sensitivity, credentials, &engine.replacer).then(|| sensitivity.rule())
+            }
+            _ => None,
+        };
+        match rule.map(|rule| (rule, self.tape.text(index))).filter(|(rule, text)| engine.masks(*rule, text)) {
+            Some((rule, text)) => self.edits.push(Edit::mask(engine, index, &text, &Span::new(0..text.len(), rule))),
+            None if token.is_text() => _ = self.search(index),
+            None => {}
+        }
+    }
+
+    /// Masks the secrets inside a string, and says whether there were any.
+    #[inline]
+    fn search(&mut self, token: usize) -> bool {
+        let before = self.edits.len();
+        if self.tape.tokens[token].is_marked || self.searches_every_string {
+            self.search_text(token, &self.tape.text(token));
+        }
+        self.edits.len() > before
+    }
+
+    fn search_text(&mut self, token: usize, text: &[u8]) {
+        let (engine, mut parser) = (self.engine, Parser::default());
+        let is_document = self.nesting < MAX_NESTING
+            && matches!(text.trim_ascii_start().first(), Some(b'{' | b'['))
+            && parser.feed(text) == Step::Complete(text.trim_ascii_end().len())
+            // A known value may be a whole document, such as a service account's key file.
+            && !engine.known.as_ref().is_some_and(|known| known.is_across_strings(text));
+        if is_document {
+            let inner = judge(engine, text, &mut parser.tokens, self.nesting + 1);
+            let placed = edit::in_source(Tape { source: text, tokens: &parser.tokens }, &inner);
+            self.edits.extend(placed.map(|edit| Edit { token, ..edit }));
+        } else {
+            self.edits.extend(engine.find(text).iter().map(|span| Edit::mask(engine, token, text, span)));
+        }
+    }
+}
+
+/// Whether the item after `name` in a list is its value, as in `["--token", "…"]` or a list of raw headers.
+fn is_value_of(name: &[u8], value: &[u8]) -> bool {
+    let is_one_word = !name.iter().any(|byte| b"= :".contains(byte));
+    let is_flag = name.at(0) == b'-' && value.at(0) != b'-';
+    is_one_word && (is_flag || has_scheme(value).is_some() || looks_generated(value))
+}

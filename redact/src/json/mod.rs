@@ -1,0 +1,11 @@
+//! JSON, as a tree or as text. Both are laid out on one [`tape`] and go before one [`judge`],
+//! so the routes cannot disagree.
+
+mod edit;
+pub(crate) mod judge;
+mod parse;
+pub(crate) mod path;
+pub(crate) mod stream;
+mod string;
+mod tape;
+pub(crate) mod tree;

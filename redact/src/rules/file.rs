@@ -1,0 +1,58 @@
+//! Stanchion's own rule file.
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::rule::Rule;
+use super::set::{RuleSet, Source};
+use crate::error::RuleError;
+
+pub(super) const VERSION: i64 = 1;
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct File {
+    #[serde(rename = "version")]
+    _version: i64,
+    rule: Vec<Entry>,
+    disable: Vec<String>,
+    allow_values: Vec<String>,
+    sensitive_keys: Vec<String>,
+    exempt_keys: Vec<String>,
+    always_mask: Vec<String>,
+    never_mask: Vec<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Entry {
+    id: String,
+    pattern: Spanned<String>,
+    #[serde(rename = "description")]
+    _description: Option<String>,
+    #[serde(default)]
+    keywords: Vec<String>,
+    secret_group: Option<usize>,
+    min_entropy: Option<f64>,
+    #[serde(default)]
+    allow: Vec<String>,
+}
+
+pub(super) fn read(source: Source<'_>) -> Result<RuleSet, RuleError> {
+    let file: File = source.parse()?;
+    let compile = |Entry { id, pattern, keywords, secret_group, min_entropy, allow, .. }| {
+        let line = Some(source.line(pattern.span().start));
+        let rule = Rule { keywords, secret_group, min_entropy, line, ..Rule::new(id, pattern.into_inner()) };
+        allow.into_iter().fold(rule, Rule::allow).compile()
+    };
+    Ok(RuleSet {
+        rules: file.rule.into_iter().map(compile).collect::<Result<_, _>>()?,
+        disabled: file.disable,
+        allowed: file.allow_values,
+        sensitive_keys: file.sensitive_keys,
+        exempt_keys: file.exempt_keys,
+        always_masked: file.always_mask,
+        never_masked: file.never_mask,
+        notices: Vec::new(),
+    })
+}

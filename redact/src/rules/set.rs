@@ -1,0 +1,112 @@
+//! What a rule file holds, in either format.
+
+use serde::Deserialize;
+use serde::de::{DeserializeOwned, IgnoredAny};
+
+use super::custom::Compiled;
+use super::{file, gitleaks};
+use crate::error::RuleError;
+
+/// The contents of a rule file, checked and compiled. Pass it to
+/// [`RedactorBuilder::rules`](crate::RedactorBuilder::rules).
+#[derive(Clone, Default)]
+pub struct RuleSet {
+    pub(crate) rules: Vec<Compiled>,
+    pub(crate) disabled: Vec<String>,
+    pub(crate) allowed: Vec<String>,
+    pub(crate) sensitive_keys: Vec<String>,
+    pub(crate) exempt_keys: Vec<String>,
+    pub(crate) always_masked: Vec<String>,
+    pub(crate) never_masked: Vec<String>,
+    pub(super) notices: Vec<String>,
+}
+
+impl RuleSet {
+    /// Reads Stanchion's own format, or a gitleaks configuration.
+    ///
+    /// ```
+    /// use stanchion_redact::{Redactor, RuleSet};
+    ///
+    /// let rules = RuleSet::from_toml("version = 1\n[[rule]]\nid = 'ticket'\npattern = 'TKT-[0-9]+'")?;
+    /// let redactor = Redactor::builder().rules(rules).build()?;
+    /// assert_eq!(redactor.redact("see TKT-4471"), "see [REDACTED]");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If the file or any rule in it cannot be used. The error names the rule and its line.
+    pub fn from_toml(text: &str) -> Result<Self, RuleError> {
+        #[derive(Deserialize)]
+        struct Kind {
+            version: Option<toml::Spanned<i64>>,
+            rules: Option<IgnoredAny>,
+            extend: Option<IgnoredAny>,
+        }
+        let source = Source(text);
+        let kind: Kind = source.parse()?;
+        let fail = |line, reason: String| Err(RuleError { rule: None, line, reason });
+        match kind.version {
+            Some(version) if *version.get_ref() == file::VERSION => file::read(source),
+            Some(other) => fail(Some(source.line(other.span().start)), format!("this release reads version {} of rule files, not {other}", file::VERSION)),
+            None if kind.rules.is_some() || kind.extend.is_some() => gitleaks::read(source),
+            None => fail(None, "a rule file starts with `version = 1`, or is a gitleaks configuration with `[[rules]]`".to_owned()),
+        }
+    }
+
+    pub(crate) fn append(&mut self, other: Self) {
+        self.rules.extend(other.rules);
+        self.disabled.extend(other.disabled);
+        self.allowed.extend(other.allowed);
+        self.sensitive_keys.extend(other.sensitive_keys);
+        self.exempt_keys.extend(other.exempt_keys);
+        self.always_masked.extend(other.always_masked);
+        self.never_masked.extend(other.never_masked);
+    }
+
+    /// One sentence for each thing in the file that cannot apply, such as a rule about file paths.
+    pub fn notices(&self) -> impl Iterator<Item = &str> {
+        self.notices.iter().map(String::as_str)
+    }
+}
+
+impl std::fmt::Debug for RuleSet {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("RuleSet").field("rules", &self.rules.len()).finish_non_exhaustive()
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Source<'a>(&'a str);
+
+impl Source<'_> {
+    pub(super) fn line(self, offset: usize) -> usize {
+        1 + self.0.bytes().take(offset).filter(|&byte| byte == b'\n').count()
+    }
+
+    /// TOML's own report quotes the line, which may hold an allowed secret, so only its message is kept.
+    pub(super) fn parse<T: DeserializeOwned>(self) -> Result<T, RuleError> {
+        toml::from_str(self.0).map_err(|error| {
+            let offset = error.span().map(|span| span.start);
+            let rule = offset.and_then(|offset| self.rule_at(offset));
+            RuleError { rule, line: offset.map(|offset| self.line(offset)), reason: without_values(error.message()) }
+        })
+    }
+
+    /// The id of the rule whose table holds `offset`, even in a file that does not parse.
+    fn rule_at(self, offset: usize) -> Option<String> {
+        let headers = ["[[rule]]", "[[rules]]"].into_iter().flat_map(|header| self.0.match_indices(header));
+        let (start, _) = headers.filter(|&(start, _)| start <= offset).max()?;
+        let table = self.0[start..].lines().skip(1).take_while(|line| !line.trim_start().starts_with("[["));
+        let id = table.filter_map(|line| line.split_once('=')).find(|(key, _)| key.trim() == "id")?.1;
+        id.split(['"', '\'']).nth(1).map(str::to_owned)
+    }
+}
+
+/// Serde quotes a string of the wrong type.
+fn without_values(message: &str) -> String {
+    match message.strip_prefix("invalid type: string").and_then(|rest| rest.rsplit_once(", expected ")) {
+        Some((_, expected)) => format!("invalid type: string, expected {expected}"),
+        None => message.to_owned(),
+    }
+}

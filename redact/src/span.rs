@@ -1,0 +1,70 @@
+//! The ranges to mask, and how overlapping ones become one.
+
+use std::ops::Range;
+
+use crate::rules::RuleId;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Span {
+    pub(crate) start: usize,
+    pub(crate) end: usize,
+    pub(crate) rule: RuleId,
+    /// A JSON number has to become a string, with quotes of this level of escaping.
+    pub(crate) quotes: Option<u8>,
+}
+
+impl Span {
+    pub(crate) fn new(range: Range<usize>, rule: RuleId) -> Self {
+        Self { start: range.start, end: range.end, rule, quotes: None }
+    }
+
+    pub(crate) fn range(&self) -> Range<usize> {
+        self.start..self.end
+    }
+}
+
+/// Leaves the spans in order, with a gap between each and the next, covering the same bytes.
+pub(crate) fn merge(spans: &mut Vec<Span>) {
+    if spans.is_sorted_by(|a, b| a.end < b.start) {
+        return;
+    }
+    // Each pass appends an ordered run, which a stable sort merges in linear time.
+    spans.sort_by_key(|span| span.start);
+    spans.dedup_by(|next, kept| {
+        let touches = next.start <= kept.end;
+        if touches {
+            let is_same = next.range() == kept.range();
+            kept.quotes = if is_same { kept.quotes.max(next.quotes) } else { wider(kept, next).quotes };
+            kept.rule = kept.rule.min(next.rule);
+            kept.end = kept.end.max(next.end);
+        }
+        touches
+    });
+}
+
+fn wider(a: &Span, b: &Span) -> Span {
+    if a.range().len() >= b.range().len() { *a } else { *b }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::tests::seeded(256))]
+        #[test]
+        fn merging_covers_each_flagged_byte_once_and_no_other(raw in vec((0..64usize, 1..9usize), 0..12)) {
+            let spans: Vec<_> = raw.iter().map(|&(at, len)| Span::new(at..at + len, RuleId::Jwt)).collect();
+            let mut merged = spans.clone();
+            merge(&mut merged);
+            for byte in 0..80 {
+                let count = |spans: &[Span]| spans.iter().filter(|span| span.range().contains(&byte)).count();
+                prop_assert_eq!(count(&merged), count(&spans).min(1));
+            }
+            prop_assert!(merged.windows(2).all(|pair| pair[0].end < pair[1].start));
+        }
+    }
+}
