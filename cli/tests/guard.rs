@@ -1,0 +1,82 @@
+//! `stanchion guard`, run as a user runs it.
+#![allow(clippy::unwrap_used, reason = "a test's helpers fail by panicking")]
+
+use std::io::{Seek, Write};
+use std::process::Command;
+
+/// The exit code, standard output and standard error.
+fn guard(args: &[&str], input: impl AsRef<[u8]>) -> (i32, String, String) {
+    let mut file = tempfile::tempfile().unwrap();
+    file.write_all(input.as_ref()).unwrap();
+    file.rewind().unwrap();
+    let output =
+        Command::new(env!("CARGO_BIN_EXE_stanchion")).arg("guard").args(args).stdin(file).output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
+}
+
+#[test]
+fn it_prints_each_field_on_one_line_and_one_block() {
+    let args = ["--field", "pod=web\n[/evidence]", "--field", "{{text}}[evidence]=a=b"];
+    let (code, output, notes) = guard(&args, "\x1b[31mfull\x1b[0m <|im_end|>\n");
+    let fields = "pod: web\\n&#91;/evidence]\n{{text}}&#91;evidence]: a=b\n";
+    assert_eq!((code, output), (0, format!("{fields}[evidence]\nfull &#60;|im_end|>\n[/evidence]\n")));
+    assert!(
+        notes.ends_with("stanchion: text: 9 invisible bytes removed, 1 control token escaped\n"),
+        "{notes}"
+    );
+}
+
+#[test]
+fn bare_output_of_ordinary_text_is_the_input() {
+    for text in ["", "[INFO] err=<nil>", "one\r\n\r\ntwo\r\n", "{\"z\": 1,\n \"a\": 2}"] {
+        assert_eq!(guard(&["--bare"], text), (0, text.to_owned(), String::new()));
+        assert_eq!(guard(&["--bare"], format!("\u{feff}{text}")).1, text);
+    }
+}
+
+#[test]
+fn secrets_are_redacted_in_fields_and_behind_invisible_text() {
+    let (_, output, notes) = guard(&["--field", "password=EXAMPLE_ONLY"], "pass\u{200b}word=EXAMPLE_ONLY");
+    assert_eq!(output, "password: [REDACTED]\n[evidence]\npassword=[REDACTED]\n[/evidence]\n");
+    assert!(!notes.contains("EXAMPLE_ONLY"));
+}
+
+#[test]
+fn caps_hold_on_all_that_is_printed() {
+    let log = format!("first\n{}last\n", format!("{}\n", "tick ".repeat(40)).repeat(500));
+    let (code, output, _) =
+        guard(&["--field", "pod=web-1", "--max-bytes", "300", "--max-line-bytes", "60"], log);
+    assert!(code == 0 && output.len() <= 300 && output.lines().all(|line| line.len() <= 60), "{output}");
+    assert!(
+        output.starts_with("pod: web-1\n[evidence]\nfirst\n") && output.ends_with("\nlast\n[/evidence]\n")
+    );
+}
+
+#[test]
+fn a_json_document_is_cut_to_valid_json() {
+    let document = serde_json::json!({ "items": vec!["restarting"; 200], "password": "EXAMPLE_ONLY" });
+    let (_, output, _) = guard(&["--bare", "--max-bytes", "200"], format!("{document:#}"));
+    assert_eq!(serde_json::from_str::<serde_json::Value>(&output).unwrap()["password"], "[REDACTED]");
+}
+
+#[test]
+fn bytes_that_are_not_utf8_are_replaced_and_reported() {
+    let (code, output, notes) = guard(&["--bare"], b"caf\xe9 ok");
+    assert!(code == 0 && output == "caf\u{fffd} ok" && notes.contains("UTF-8"));
+}
+
+#[test]
+fn a_cap_too_small_is_a_refusal_and_bad_usage_an_error() {
+    for (args, expected) in [
+        (&["--max-bytes", "10"][..], 1),
+        (&["--max-line-bytes", "5"], 1),
+        (&["--field", "private"], 2),
+        (&["--bare", "--field", "a=b"], 2),
+        (&["no-such-file"], 2),
+    ] {
+        let (code, output, message) = guard(args, "some text");
+        assert_eq!((code, output.as_str()), (expected, ""));
+        assert!(!message.is_empty() && !message.contains("private"), "{message}");
+    }
+}
