@@ -96,7 +96,7 @@ impl Search<'_> {
         'fields: while let Some(value) = after_mapping_key(text, field.start) {
             let name = &text[field.start..text.skip(field.start, |byte| byte != b':')];
             let word = unquoted(text, value..text.skip(value, |byte| byte > b' '));
-            let is_plain_data = is_data_field(name) && !lines::is_finished(text, value - 1) && text.at(value) != b'{';
+            let is_plain_data = is_data_field(name) && !b"\r\n#{".contains(&text.at(value));
             if is_plain_data || !object.read(name, &text[word], field.start) {
                 break;
             }
