@@ -16,7 +16,6 @@ mod render;
 mod report;
 mod scrub;
 mod signing;
-mod stand_in;
 mod supervise;
 mod text;
 mod time;
@@ -45,3 +44,15 @@ pub use supervise::{
 };
 pub use time::{Clock, ManualClock};
 pub use validate::{Facts, Validated, Validator};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/approval.md")]
+struct Manual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/supervision.md")]
+struct SupervisionManual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../tests/compile_fail.md")]
+struct CompileFail;

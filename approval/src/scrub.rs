@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use serde_json::Value;
-use crate::stand_in::Redactor;
+use stanchion_redact::Redactor;
 
 use crate::{Invalid, text};
 

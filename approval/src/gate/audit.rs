@@ -6,7 +6,7 @@ use std::time::SystemTime;
 use stanchion_action_catalog::Catalog;
 
 use super::chain::{Chain, Link, Pages};
-use super::event::Event;
+use super::event::{Event, Refused};
 use super::{Case, Gate, Head};
 use crate::render::quoted;
 use crate::time::Timestamp;
@@ -132,7 +132,7 @@ fn describe(event: &Event) -> (&'static str, String) {
             let undo = claim.undo.as_ref().map(|undo| format!(", to undo {}", undo.of)).unwrap_or_default();
             ("claimed", format!("{}, approved by {}{grant}{undo}", claim.target, names(&claim.approvers)))
         }
-        Event::Refused { attempt, reason, .. } => {
+        Event::Refused(Refused { attempt, reason, .. }) => {
             ("refused", format!("{}: {}", format!("{attempt:?}").to_lowercase(), q(reason)))
         }
         Event::Reported { outcome, detail, .. } => ("reported", format!("{outcome}: {}", q(detail))),

@@ -85,7 +85,7 @@ impl Board {
                 self.undoable.clear();
             }
             Event::Created { .. } | Event::Checkpoint(_) => {}
-            Event::Approved { .. } | Event::Refused { .. } | Event::ReportedLate { .. } => {}
+            Event::Approved { .. } | Event::Refused(_) | Event::ReportedLate { .. } => {}
         }
     }
 

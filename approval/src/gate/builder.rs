@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime};
 
 use stanchion_action_catalog::{Catalog, Policy};
-use crate::stand_in::Redactor;
+use stanchion_redact::Redactor;
 
 use super::chain::{Chain, Link};
 use super::event::Event;

@@ -97,13 +97,17 @@ impl Case {
         }
     }
 
-    pub(super) fn opened_by(event: &Event) -> Result<Self, Invalid> {
+    /// `known` saves parsing the document again, if it has the very same bytes.
+    pub(super) fn opened_by(event: &Event, known: Option<&Envelope>) -> Result<Self, Invalid> {
         let Stored { payload_type, payload } = match event {
             Event::Proposed { document, .. } => document,
             Event::Claimed(Claimed { undo: Some(undo), .. }) => &undo.document,
             _ => return Err(Invalid::Malformed("a proposal before anything about it")),
         };
-        let envelope = Envelope::unsigned(Arc::new(Document::parse(payload_type, payload.clone())?));
+        let envelope = Envelope::unsigned(match known.map(|envelope| &envelope.document) {
+            Some(known) if known.payload == *payload && known.payload_type() == payload_type => known.clone(),
+            _ => Arc::new(Document::parse(payload_type, payload.clone())?),
+        });
         Ok(Self { envelope, standing: Standing::Pending, approvers: Vec::new(), claim: None, spent: 0 })
     }
 

@@ -3,11 +3,12 @@
 use std::collections::VecDeque;
 use std::fmt;
 use std::str::FromStr;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use super::board::Board;
-use super::event::Event;
+use super::event::{Event, Refused};
 use crate::time::Timestamp;
 use crate::{Digest, Entry, Invalid, Ledger, LedgerError};
 
@@ -105,6 +106,8 @@ pub(super) struct Chain {
     pub(super) head: Head,
     base: u64,
     pub(super) board: Board,
+    /// The newest entry, if it is a refusal.
+    last_refusal: Option<(Timestamp, Refused)>,
 }
 
 impl Chain {
@@ -135,7 +138,7 @@ impl Chain {
             Event::Checkpoint(board) => board.clone(),
             _ => return Err(LedgerError::Broken { seq: link.head.seq }),
         };
-        Ok(Self { head: link.head, base: link.head.seq, board })
+        Ok(Self { head: link.head, base: link.head.seq, board, last_refusal: None })
     }
 
     /// Reads its own last entry again first, so that a ledger restored under a running gate is noticed.
@@ -164,6 +167,10 @@ impl Chain {
             return Err(LedgerError::Broken { seq });
         }
         self.board.apply(seq, link.body.at, &link.body.event);
+        self.last_refusal = match &link.body.event {
+            Event::Refused(refused) => Some((link.body.at, refused.clone())),
+            _ => None,
+        };
         (self.head, self.base) = (link.head, link.body.base);
         Ok(())
     }
@@ -172,6 +179,12 @@ impl Chain {
         let seq = self.head.seq.saturating_add(1);
         let base = if matches!(event, Event::Checkpoint(_)) { seq } else { self.base };
         Link::seal(seq, Body { version: VERSION, at, previous: Some(self.head.hash), base, event })
+    }
+
+    /// When many replicas lose one race, or a caller spins, one refusal a second says it all.
+    pub(super) fn has_just_said(&self, event: &Event, now: Timestamp) -> bool {
+        let (Event::Refused(refused), Some((at, last))) = (event, &self.last_refusal) else { return false };
+        refused == last && now.since(*at).max(at.since(now)) < Duration::from_secs(1)
     }
 
     /// A larger board is written less often, which keeps the cost of checkpoints constant per entry.

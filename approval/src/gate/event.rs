@@ -44,11 +44,7 @@ pub(super) enum Event {
         id: Id,
     },
     Claimed(Claimed),
-    Refused {
-        id: Id,
-        attempt: Attempted,
-        reason: String,
-    },
+    Refused(Refused),
     Reported {
         id: Id,
         outcome: Outcome,
@@ -118,7 +114,14 @@ impl From<&Document> for Stored {
     }
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct Refused {
+    pub(super) id: Id,
+    pub(super) attempt: Attempted,
+    pub(super) reason: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Attempted {
     Propose,
@@ -141,7 +144,7 @@ impl Event {
             | Self::Revoked { id, .. }
             | Self::Expired { id }
             | Self::Claimed(Claimed { id, .. })
-            | Self::Refused { id, .. }
+            | Self::Refused(Refused { id, .. })
             | Self::Reported { id, .. }
             | Self::ReportedLate { id, .. }
             | Self::Reconciled { id, .. }
@@ -153,9 +156,6 @@ impl Event {
 
     /// Refusals are not filed under their id, so that a flood of them cannot slow the next claim.
     pub(super) fn subject(&self) -> String {
-        self.id()
-            .filter(|_| !matches!(self, Self::Refused { .. }))
-            .map(|id| id.to_string())
-            .unwrap_or_default()
+        self.id().filter(|_| !matches!(self, Self::Refused(_))).map(|id| id.to_string()).unwrap_or_default()
     }
 }

@@ -6,7 +6,7 @@ use serde_json::Value;
 use stanchion_action_catalog::Catalog;
 
 use super::Gate;
-use super::event::{Attempted, Event};
+use super::event::{Attempted, Event, Refused};
 use crate::document::{Document, Origin};
 use crate::{Draft, Envelope, Error, GrantDraft, Id, Invalid, Refusal};
 
@@ -44,18 +44,18 @@ impl<C: Catalog> Gate<C> {
                 self.0.max_rendered_bytes,
             )?;
             let document = &*envelope.document;
-            match key.map(|_| turn.find(id)).transpose()?.flatten() {
+            match key.map(|_| turn.find(id, None)).transpose()?.flatten() {
                 None => {
                     turn.append(Event::Proposed { id, digest: document.digest, document: document.into() })
                 }
                 Some(first) if request(&first.envelope) == request(&envelope) => return Ok(first.envelope),
                 Some(_) => {
                     let refusal = Refusal::KeyReused { id };
-                    turn.append(Event::Refused {
+                    turn.append(Event::Refused(Refused {
                         id,
                         attempt: Attempted::Propose,
                         reason: refusal.to_string(),
-                    });
+                    }));
                     return Err(refusal.into());
                 }
             }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::board::Board;
 use super::chain::{Chain, Link, Pages};
-use super::event::{Attempted, Event};
+use super::event::{Attempted, Event, Refused};
 use super::{Case, Gate, Head};
 use crate::document::Origin;
 use crate::time::Timestamp;
@@ -37,7 +37,7 @@ impl Turn<'_> {
         Origin { id, ledger: self.board.ledger, environment: self.board.environment.clone(), now: self.now }
     }
 
-    pub(super) fn find(&self, id: Id) -> Result<Option<Case>, LedgerError> {
+    pub(super) fn find(&self, id: Id, known: Option<&Envelope>) -> Result<Option<Case>, LedgerError> {
         let mut found: Option<Case> = None;
         for entry in Pages::new(self.ledger, Some(id.to_string())) {
             let Link { head, body } = Link::open(&entry?)?;
@@ -45,7 +45,7 @@ impl Turn<'_> {
                 break;
             }
             let broken = LedgerError::Broken { seq: head.seq };
-            let case = found.map_or_else(|| Case::opened_by(&body.event), Ok).ok();
+            let case = found.map_or_else(|| Case::opened_by(&body.event, known), Ok).ok();
             found = case.filter(|case| case.id() == id && body.event.id() == Some(id));
             found.as_mut().and_then(|case| case.apply(body.at, body.event).ok()).ok_or(broken)?;
         }
@@ -60,12 +60,12 @@ impl Turn<'_> {
     }
 
     pub(super) fn case(&self, id: Id) -> Result<Case, Error> {
-        Ok(self.find(id)?.ok_or(Refusal::NotFound)?)
+        Ok(self.find(id, None)?.ok_or(Refusal::NotFound)?)
     }
 
     /// The case whose bytes `envelope` holds.
     pub(super) fn case_of(&self, envelope: &Envelope) -> Result<Case, Error> {
-        match self.find(envelope.id())? {
+        match self.find(envelope.id(), Some(envelope))? {
             Some(case) if case.envelope.digest() == envelope.digest() => Ok(case),
             _ if envelope.document.header().ledger != self.board.ledger => Err(Refusal::WrongLedger.into()),
             Some(_) => Err(Refusal::WrongDigest.into()),
@@ -104,7 +104,9 @@ impl<C> Gate<C> {
             let mut turn =
                 Turn { ledger, board: &chain.board, head: chain.head, next_seq, now, instant, event: None };
             let result = decide(&mut turn);
-            let Some(event) = turn.event else { return result };
+            let Some(event) = turn.event.filter(|event| !chain.has_just_said(event, now)) else {
+                return result;
+            };
             if store(&mut chain, ledger, now, event)? == Append::Stored {
                 return result;
             }
@@ -123,11 +125,11 @@ impl<C> Gate<C> {
         self.turn(|turn| {
             let result = decide(turn);
             if let (Err(Error::Refused(refusal)), None) = (&result, &turn.event) {
-                turn.append(Event::Refused {
+                turn.append(Event::Refused(Refused {
                     id,
                     attempt,
                     reason: self.0.scrubber.note(&refusal.to_string()),
-                });
+                }));
             }
             result
         })

@@ -95,16 +95,17 @@ impl Ledger for SqliteLedger {
     fn read(&self, subject: Option<&str>, after: u64, limit: usize) -> Result<Vec<Entry>, LedgerError> {
         let (after, limit) = (signed(after), signed(limit));
         self.with(|connection| match subject {
-            None => connection.prepare(READ)?.query_map(params![after, limit], entry)?.collect(),
-            Some(id) => {
-                connection.prepare(READ_SUBJECT)?.query_map(params![after, limit, id], entry)?.collect()
-            }
+            None => connection.prepare_cached(READ)?.query_map(params![after, limit], entry)?.collect(),
+            Some(id) => connection
+                .prepare_cached(READ_SUBJECT)?
+                .query_map(params![after, limit, id], entry)?
+                .collect(),
         })
     }
 
     fn append(&self, entry: &Entry) -> Result<Append, LedgerError> {
         let row = params![signed(entry.seq), entry.subject, entry.body, entry.hash];
-        let stored = self.with(|connection| connection.execute(APPEND, row))?;
+        let stored = self.with(|connection| connection.prepare_cached(APPEND)?.execute(row))?;
         Ok(if stored == 1 { Append::Stored } else { Append::Conflict })
     }
 }

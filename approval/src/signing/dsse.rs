@@ -19,16 +19,20 @@ pub(super) struct Dsse {
     pub(super) statements: Vec<Dsse>,
 }
 
-/// DSSE's `keyid` is not authenticated, so it is neither read nor written: the key is in `sig`.
 #[derive(Serialize, Deserialize)]
 struct DsseSignature {
+    /// A hint for people. It is not authenticated, so it is never read: the key itself is in `sig`.
+    #[serde(skip_deserializing, skip_serializing_if = "String::is_empty")]
+    keyid: String,
     sig: String,
 }
 
 impl Dsse {
     pub(super) fn new(payload_type: &str, payload: &str, signatures: &[Signature]) -> Self {
-        let encode =
-            |signature: &Signature| DsseSignature { sig: BASE64_STANDARD.encode(signature.to_string()) };
+        let encode = |signature: &Signature| DsseSignature {
+            keyid: signature.fingerprint(),
+            sig: BASE64_STANDARD.encode(signature.to_string()),
+        };
         Self {
             payload_type: payload_type.to_owned(),
             payload: BASE64_STANDARD.encode(payload),

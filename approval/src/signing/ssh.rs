@@ -153,6 +153,10 @@ impl Signature {
         &self.key
     }
 
+    pub(crate) fn fingerprint(&self) -> String {
+        self.ssh.public_key().fingerprint(HashAlg::Sha256).to_string()
+    }
+
     pub(crate) fn namespace(&self) -> &str {
         self.ssh.namespace()
     }

@@ -52,7 +52,12 @@ struct Split {
 impl Judge<'_> {
     fn measure(&self, measure: &Measure) -> Finding {
         let mut finding = blank(&measure.name);
-        finding.reason = self.compare(measure, &mut finding).unwrap_or_else(|reason| reason);
+        // Metrics arrive late, those from just before the write too.
+        let too_soon = self.now < self.end && self.now.since(self.seen.took_effect) <= self.watch.max_gap.0;
+        finding.reason = match self.compare(measure, &mut finding) {
+            Err(Reason::Missing | Reason::Stale) if too_soon => Reason::Unfinished,
+            Ok(reason) | Err(reason) => reason,
+        };
         finding
     }
 
