@@ -1,3 +1,25 @@
-//! Conditional writes to Kubernetes and Git.
-
+#![cfg_attr(feature = "kubernetes", doc = include_str!("../README.md"))]
+#![cfg_attr(not(feature = "kubernetes"), doc = "Conditional writes to Kubernetes and Git, each behind a feature.")]
 #![forbid(unsafe_code)]
+
+#[cfg(any(feature = "git", feature = "kubernetes"))]
+mod answer;
+#[cfg(any(feature = "git", feature = "kubernetes"))]
+mod common;
+#[cfg(any(feature = "git", feature = "kubernetes"))]
+mod error;
+#[cfg(feature = "git")]
+mod git;
+#[cfg(feature = "kubernetes")]
+mod kubernetes;
+
+#[cfg(any(feature = "git", feature = "kubernetes"))]
+pub use error::Error;
+#[cfg(feature = "git")]
+pub use git::{Forge, ForgeBuilder};
+#[cfg(feature = "kubernetes")]
+pub use kubernetes::Cluster;
+
+#[cfg(all(doctest, feature = "git", feature = "kubernetes"))]
+#[doc = include_str!("../../docs/targets.md")]
+struct Manual;

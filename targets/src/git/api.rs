@@ -1,0 +1,150 @@
+//! The REST calls. GitHub and Gitea differ only in how a pull request is looked up.
+
+use std::fmt;
+use std::sync::Arc;
+
+use bytes::Bytes;
+use http::{HeaderValue, Method, Request, StatusCode, header};
+use http_body_util::Full;
+use hyper_rustls::{ConfigBuilderExt, HttpsConnector, HttpsConnectorBuilder};
+use hyper_util::client::legacy::Client;
+use hyper_util::client::legacy::connect::HttpConnector;
+use hyper_util::rt::TokioExecutor;
+use rustls::{ClientConfig, RootCertStore};
+use serde::Deserialize;
+use serde_json::json;
+use stanchion_action_catalog::builtin::{CommitId, GitRevert, Repository};
+
+use crate::Error;
+use crate::answer::{Answer, quote};
+
+#[derive(Clone, Copy)]
+pub(super) enum Flavour {
+    GitHub,
+    Gitea,
+}
+
+/// Follows no redirect and repeats no request.
+pub(super) struct Api {
+    client: Client<HttpsConnector<HttpConnector>, Full<Bytes>>,
+    flavour: Flavour,
+    url: String,
+    authorization: HeaderValue,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Pull {
+    number: u64,
+    html_url: String,
+}
+
+impl fmt::Display for Pull {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "pull request {} at {}", self.number, quote(&self.html_url))
+    }
+}
+
+#[derive(Deserialize)]
+struct Branch {
+    commit: Commit,
+}
+
+#[derive(Deserialize)]
+struct Commit {
+    /// Gitea calls it `id` in a branch, and `sha` elsewhere.
+    #[serde(alias = "id")]
+    sha: CommitId,
+    #[serde(default)]
+    parents: Vec<Commit>,
+}
+
+impl Api {
+    pub(super) fn new(flavour: Flavour, url: String, token: &str, encrypted: bool) -> Result<Self, Error> {
+        const NO_TLS: Error = Error::Settings("the system's root certificates cannot be loaded");
+        let tls = ClientConfig::builder_with_provider(Arc::new(rustls::crypto::ring::default_provider()))
+            .with_safe_default_protocol_versions()
+            .map_err(|_| NO_TLS)?;
+        let tls = match encrypted {
+            true => tls.with_native_roots().map_err(|_| NO_TLS)?,
+            false => tls.with_root_certificates(RootCertStore::empty()),
+        };
+        let connector = HttpsConnectorBuilder::new().with_tls_config(tls.with_no_client_auth());
+        // A kept connection that the server has closed meanwhile would turn a write into an unknown.
+        let client = Client::builder(TokioExecutor::new())
+            .pool_max_idle_per_host(0)
+            .build(connector.https_or_http().enable_http1().build());
+        let mut authorization = HeaderValue::try_from(format!("Bearer {token}"))
+            .map_err(|_| Error::Settings("the token cannot be sent in a header"))?;
+        authorization.set_sensitive(true);
+        Ok(Self { client, flavour, url, authorization })
+    }
+
+    pub(super) async fn head(&self, repository: &Repository, branch: &str) -> Result<CommitId, Error> {
+        Ok(self.get(repository, &format!("branches/{branch}")).await?.json::<Branch>()?.commit.sha)
+    }
+
+    pub(super) async fn has_branch(&self, repository: &Repository, branch: &str) -> Result<bool, Error> {
+        match self.head(repository, branch).await {
+            Err(Error::Status(404)) => Ok(false),
+            found => found.map(|_| true),
+        }
+    }
+
+    pub(super) async fn open_pull(
+        &self,
+        call: &GitRevert,
+        branch: &str,
+        title: &str,
+        body: &str,
+    ) -> Result<Answer, Error> {
+        let pull = json!({"base": call.branch, "head": branch, "title": title, "body": body});
+        self.send(Method::POST, &call.repository, "pulls", pull.to_string().into()).await
+    }
+
+    /// The pull request from `branch` of this very repository, whether it is open, merged or closed.
+    pub(super) async fn find_pull(&self, call: &GitRevert, branch: &str) -> Result<Option<Pull>, Error> {
+        let GitRevert { repository, branch: base, .. } = call;
+        match self.flavour {
+            Flavour::GitHub => {
+                let owner = repository.as_str().split('/').next().unwrap_or_default();
+                let query = format!("pulls?state=all&direction=asc&head={owner}:{branch}");
+                Ok(self.get(repository, &query).await?.json::<Vec<Pull>>()?.into_iter().next())
+            }
+            Flavour::Gitea => {
+                let path = format!("pulls/{}/{branch}", base.as_str().replace('/', "%2F"));
+                let answer = self.get(repository, &path).await?;
+                (answer.status != StatusCode::NOT_FOUND).then(|| answer.json()).transpose()
+            }
+        }
+    }
+
+    /// The pull request's commit that sits on `parent`. People may have added others since.
+    pub(super) async fn commit_on(
+        &self,
+        repository: &Repository,
+        pull: &Pull,
+        parent: &CommitId,
+    ) -> Result<Option<CommitId>, Error> {
+        let commits: Vec<Commit> = self.get(repository, &format!("pulls/{}/commits", pull.number)).await?.json()?;
+        let sits_on_it = |commit: &Commit| matches!(&*commit.parents, [only] if only.sha == *parent);
+        Ok(commits.into_iter().find(sits_on_it).map(|commit| commit.sha))
+    }
+
+    async fn get(&self, repository: &Repository, path: &str) -> Result<Answer, Error> {
+        self.send(Method::GET, repository, path, Bytes::new()).await
+    }
+
+    /// The catalogue's name types allow nothing that needs escaping in a path or a query.
+    async fn send(&self, method: Method, repository: &Repository, path: &str, body: Bytes) -> Result<Answer, Error> {
+        let request = Request::builder()
+            .method(method)
+            .uri(format!("{}/repos/{repository}/{path}", self.url))
+            .header(header::AUTHORIZATION, &self.authorization)
+            .header(header::ACCEPT, "application/json")
+            .header(header::CONTENT_TYPE, "application/json")
+            .header(header::USER_AGENT, concat!("stanchion/", env!("CARGO_PKG_VERSION")))
+            .body(Full::new(body))
+            .map_err(|_| Error::WrongProposal)?;
+        Answer::read(self.client.request(request).await.map_err(|error| Error::connection(&error))?).await
+    }
+}
