@@ -1,10 +1,11 @@
 //! Whole claims: catch up, validate, check the policy, append durably.
 
+use std::sync::LazyLock;
 use std::thread;
 
 use stanchion_action_catalog::builtin::{Builtin, SetConfig};
 use stanchion_action_catalog::{Level, Policy};
-use stanchion_approval::{Envelope, Facts, Gate, GateBuilder, Permit};
+use stanchion_approval::{Envelope, Facts, Gate, GateBuilder, Ledger, MemoryLedger, Permit, Plan};
 
 use crate::stores::{Kind, Store};
 use crate::{approvers, compare, draft, key, time};
@@ -52,14 +53,20 @@ pub(crate) fn by_writers(kind: Kind) {
     }
 }
 
-/// The large ledger is filled through the gate, a whole write at a time, which takes some minutes.
-pub(crate) fn by_size(kind: Kind) {
-    let large = Store::new(kind);
-    let filler = builder().init(large.open(), "production").unwrap();
-    for instance in 0..(LARGE as usize).div_ceil(3) {
-        give_up(&filler, claim(&filler, &approved(&filler, instance)));
+/// A million entries that a gate wrote: proposals, each under an id of its own, and their revocations.
+static HISTORY: LazyLock<MemoryLedger> = LazyLock::new(|| {
+    let history = MemoryLedger::new();
+    let (gate, draft) = (builder().init(history.clone(), "production").unwrap(), draft(0).plan(Plan::new()));
+    while history.head().unwrap() < LARGE {
+        gate.revoke(gate.propose(&draft).unwrap().id(), "person-1", "a benchmark").unwrap();
     }
-    let audit = time(|| assert!(filler.audit(None).unwrap().entries() >= LARGE));
+    history
+});
+
+pub(crate) fn by_size(kind: Kind) {
+    let large = Store::holding(kind, &HISTORY);
+    let on_large = builder().open(large.open()).unwrap();
+    let audit = time(|| assert!(on_large.audit(None).unwrap().entries() >= LARGE));
     println!("{kind:?}, audit of a million entries: {audit:.1?}");
 
     for (label, reopen) in [("a running gate", false), ("opening the ledger too", true)] {
@@ -73,10 +80,16 @@ pub(crate) fn by_size(kind: Kind) {
             give_up(gate, permit.unwrap());
             elapsed
         };
-        compare(&format!("{kind:?}, claim on a million entries, {label}"), 129, |_| {
-            let empty = Store::new(kind);
-            let gate = builder().init(empty.open(), "production").unwrap();
-            [timed_claim(&empty, &gate), timed_claim(&large, &filler)]
+        // The baseline is replaced every few rounds: it stays all but empty, and is seldom on its first use.
+        let mut empty = None;
+        compare(&format!("{kind:?}, claim on a million entries, {label}"), 129, |round| {
+            empty.take_if(|_| round % 8 == 0);
+            let (store, gate) = empty.get_or_insert_with(|| {
+                let store = Store::new(kind);
+                let gate = builder().init(store.open(), "production").unwrap();
+                (store, gate)
+            });
+            [timed_claim(store, gate), timed_claim(&large, &on_large)]
         });
     }
 }

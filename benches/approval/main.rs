@@ -46,7 +46,7 @@ fn approvers() -> Approvers {
         .unwrap()
 }
 
-/// About 1.3 KB once signed over, as a real proposal is.
+/// As much prose as a real proposal has.
 fn draft(instance: usize) -> Draft<Builtin> {
     let arguments =
         format!(r#"{{"instance": "checkout-{instance}", "key": "retries", "from": "3", "to": "1"}}"#);

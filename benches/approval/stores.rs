@@ -1,8 +1,9 @@
 //! Scratch stores of each kind, with their durability as shipped.
 
+use std::fs::{self, File};
 use std::sync::Arc;
 
-use stanchion_approval::{Ledger, SqliteLedger};
+use stanchion_approval::{Append, Ledger, MemoryLedger, SqliteLedger};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Kind {
@@ -49,6 +50,46 @@ impl Store {
                 Self::Postgres(url)
             }
         }
+    }
+
+    /// SQLite is filled in the temporary folder, which is quick with `TMPDIR=/dev/shm`, and then moved to disk.
+    pub(crate) fn holding(kind: Kind, history: &MemoryLedger) -> Self {
+        let (store, entries) = (Self::new(kind), history.read(None, 0, usize::MAX).unwrap());
+        match &store {
+            Self::Sqlite(dir) => {
+                let scratch = tempfile::tempdir().unwrap();
+                let (from, to) = (scratch.path().join("ledger"), dir.path().join("ledger"));
+                let ledger = SqliteLedger::create(&from).unwrap();
+                entries.iter().for_each(|entry| assert_eq!(ledger.append(entry).unwrap(), Append::Stored));
+                drop(ledger);
+                fs::copy(from, &to).unwrap();
+                File::open(to).unwrap().sync_all().unwrap();
+            }
+            #[cfg(feature = "postgres")]
+            Self::Postgres(url) => {
+                use std::io::{BufWriter, Write};
+
+                let mut psql = std::process::Command::new("psql");
+                psql.args([
+                    url,
+                    "-qc",
+                    "COPY stanchion_entries FROM STDIN",
+                    "-c",
+                    "VACUUM ANALYZE",
+                    "-c",
+                    "CHECKPOINT",
+                ]);
+                let mut psql = psql.stdin(std::process::Stdio::piped()).spawn().unwrap();
+                let mut rows = BufWriter::new(psql.stdin.take().unwrap());
+                for entry in entries {
+                    let body = entry.body().replace('\\', "\\\\");
+                    writeln!(rows, "{}\t{}\t{body}\t{}", entry.seq(), entry.subject(), entry.hash()).unwrap();
+                }
+                drop(rows);
+                assert!(psql.wait().unwrap().success());
+            }
+        }
+        store
     }
 
     /// A connection of its own.
