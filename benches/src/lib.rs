@@ -1,1 +1,4 @@
-//! Inputs that the benchmarks share.
+//! Inputs that the redactor's benchmarks share.
+
+pub mod corpus;
+pub mod hostile;

@@ -1,5 +1,7 @@
 //! Adjusts spans, whichever rule made them, so that valid UTF-8 and valid JSON stay valid.
 
+use crate::pii::Pii;
+use crate::rules::RuleId;
 use crate::span::Span;
 use crate::text::class::{HEX, is_continuation};
 use crate::text::quotes::{OpenStrings, Quote, is_json_boundary};
@@ -13,12 +15,16 @@ pub(crate) fn to_syntax(text: &[u8], spans: &mut Vec<Span>) {
     let mut context = Context { text, strings: OpenStrings::default(), line: 0..0, line_is_json: false };
     let mut pieces = Vec::new();
     spans.retain_mut(|span| {
-        widen_to_characters(text, span);
+        let around = &text[span.start.saturating_sub(5)..span.end];
+        let is_plain = around.iter().fold(true, |plain, &byte| plain & byte.is_ascii() & (byte != b'\\') & (byte != b'"'));
+        if !is_plain {
+            widen_to_characters(text, span);
+        }
         let masked = &text[span.range()];
-        if masked.iter().all(|&byte| is_numeric(byte)) {
+        if span.rule != RuleId::Pii(Pii::Ipv4) && masked.iter().all(|&byte| is_numeric(byte)) {
             context.quote_number(span);
         }
-        let crosses_strings = masked.contains(&b'"') && context.split_at_strings(*span, &mut pieces);
+        let crosses_strings = !is_plain && masked.contains(&b'"') && context.split_at_strings(*span, &mut pieces);
         !crosses_strings
     });
     spans.append(&mut pieces);

@@ -8,7 +8,7 @@ use sha2::Sha256;
 
 use crate::error::BuildError;
 use crate::text::Peek;
-use crate::text::class::DOTTED;
+use crate::text::class::{Class, DOTTED};
 
 const MASK: &str = "[REDACTED]";
 const MASK_OPENING: &str = "[REDACTED";
@@ -16,6 +16,9 @@ const MASK_OPENING: &str = "[REDACTED";
 pub(crate) const MAX_LABEL_LEN: usize = 64;
 const MIN_KEY_LEN: usize = 16;
 const PSEUDONYM_BYTES: usize = 8;
+
+/// All that a standard mask holds before its closing bracket.
+static LABEL: Class = Class::new("0-9a-zA-Z_.:[-");
 
 /// What a [`Redactor`](crate::Redactor) writes in place of a secret. The default is `[REDACTED]`.
 #[derive(Clone)]
@@ -169,8 +172,13 @@ impl Replacer {
 
     /// Whether `range` lies inside a mask, which a rule may well match but must not change.
     pub(crate) fn is_inside_mask(&self, text: &[u8], range: &Range<usize>) -> bool {
+        // The standard masks end in a bracket, at most a label's length away.
+        let is_standard = !matches!(self, Self::Fixed(fixed) if fixed != MASK);
+        if is_standard && text.at(text.skip_at_most(range.end - 1, 2 * MAX_LABEL_LEN, |byte| LABEL.has(byte))) != b']' {
+            return false;
+        }
         let covers = |start: usize| self.mask_end(text, start).is_some_and(|end| end >= range.end);
-        let label = text.skip_back(range.start, 2 * MAX_LABEL_LEN, |byte| DOTTED.has(byte) || byte == b':');
+        let label = text.skip_back(range.start, 2 * MAX_LABEL_LEN, |byte| LABEL.has(byte) && byte != b'[');
         let own_len = match self {
             Self::Fixed(fixed) if fixed != MASK => fixed.len(),
             _ => 1,

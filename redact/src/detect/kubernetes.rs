@@ -27,10 +27,8 @@ pub(crate) fn marks_secret(name: &[u8], value: &[u8]) -> bool {
     }
 }
 
-/// The other fields that a Secret has. Any further one shows that the object is something else.
-fn is_secret_field(name: &[u8]) -> bool {
-    matches!(name, b"apiVersion" | b"api_version" | b"kind" | b"metadata" | b"type" | b"immutable")
-}
+/// The fields that a Secret has. Before its `kind`, any other shows that the object is something else.
+const FIELDS: [&str; 9] = ["data", "stringData", "string_data", "apiVersion", "api_version", "kind", "metadata", "type", "immutable"];
 
 fn unquoted(text: &[u8], range: Range<usize>) -> Range<usize> {
     let is_quoted = range.len() > 1 && is_quote(text.at(range.start)) && text.at(range.start) == text.before(range.end);
@@ -42,20 +40,21 @@ fn unquoted(text: &[u8], range: Range<usize>) -> Range<usize> {
 struct Object {
     is_secret: bool,
     is_list: bool,
-    /// From the start of the first data field to the end of the last.
-    data: Option<Range<usize>>,
+    seen: [bool; FIELDS.len()],
 }
 
 impl Object {
     /// Takes in one field, and says whether to read on.
-    fn read(&mut self, name: &[u8], value: &[u8], start: usize) -> bool {
-        if is_data_field(name) {
-            self.data.get_or_insert(start..start);
+    fn read(&mut self, name: &[u8], value: &[u8]) -> bool {
+        // A field that comes again belongs to the next object. This also keeps reading linear.
+        let Some(place) = FIELDS.iter().position(|field| field.as_bytes() == name) else { return self.is_secret || self.is_list };
+        if std::mem::replace(&mut self.seen[place], true) {
+            return false;
         }
         self.is_secret |= marks_secret(name, value);
         self.is_list |= name == b"kind" && value == b"SecretList";
         let is_other_kind = name == b"kind" && !self.is_secret && !self.is_list;
-        !is_other_kind && (self.is_secret || self.is_list || is_data_field(name) || is_secret_field(name))
+        !is_other_kind
     }
 }
 
@@ -97,7 +96,7 @@ impl Search<'_> {
             let name = &text[field.start..text.skip(field.start, |byte| byte != b':')];
             let word = unquoted(text, value..text.skip(value, |byte| byte > b' '));
             let is_plain_data = is_data_field(name) && !b"\r\n#{".contains(&text.at(value));
-            if is_plain_data || !object.read(name, &text[word], field.start) {
+            if is_plain_data || !object.read(name, &text[word]) {
                 break;
             }
             end = field.end;
@@ -178,11 +177,12 @@ impl Search<'_> {
 
     /// Walks the tokens of a JSON object from one of its keys, at any level of escaping.
     fn json_object(&mut self, anchor: usize, quote: Quote) {
-        let mut object = Object::default();
+        let (mut object, mut in_data) = (Object::default(), false);
         let end = self.walk_json(anchor, quote, |search, depth, name, value| {
             let text = search.text;
-            let is_flat = object.is_secret || object.is_list || depth < 2 || object.data.is_some() && depth < 8;
-            is_flat && (depth > 0 || object.read(&text[name.clone()], &text[value], name.start))
+            in_data = if depth == 0 { is_data_field(&text[name.clone()]) } else { in_data };
+            let is_flat = object.is_secret || object.is_list || depth < 2 || !in_data && depth < 8;
+            is_flat && (depth > 0 || object.read(&text[name], &text[value]))
         });
         if object.is_secret || object.is_list {
             self.tie(anchor..end);

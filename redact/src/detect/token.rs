@@ -127,7 +127,7 @@ impl Search<'_> {
     pub(super) fn word_after_escape(&mut self, at: usize) {
         let (text, engine) = (self.text, self.engine);
         let Some(start) = separator_end(text, at) else { return };
-        for trigger in engine.scanner.sharing_hash(text, start) {
+        for trigger in engine.scanner.likely_at(text, start) {
             if trigger.place == Place::LongWord && text.rest(start).starts_with(&trigger.literal) {
                 self.trigger(start, trigger);
             }

@@ -166,7 +166,11 @@ impl Search<'_> {
         }
         // `[a1]b2` is a password, not a list and something else.
         let close = text.skip_at_most(first, 4096, |byte| !matches!(byte, b']' | b'[' | b'\n'));
-        text.at(close) != b'\n' && (text.at(close) == b'[' || self.ends_value(close + 1)) || text.before(close) == b','
+        match text.at(close) {
+            b'\n' => text.before(close) == b',',
+            b'[' => is_blank(text.before(close)),
+            _ => self.ends_value(close + 1),
+        }
     }
 
     /// Masks each string, number or word of a list, which may span lines.

@@ -23,7 +23,9 @@ pub(crate) static LONG_WORD: Class = Class::new("0-9a-zA-Z_./+=~!-");
 /// How many of them make one.
 pub(crate) const LONG_WORD_LEN: usize = 16;
 
-const SLOT_BITS: u32 = 13;
+const SLOT_BITS: u32 = 15;
+const GROUPS: usize = 1024;
+const CASELESS: u64 = 0xdfdf_dfdf_dfdf_dfdf;
 
 /// A literal of two bytes or more that makes a detector look.
 pub(crate) struct Trigger<T> {
@@ -45,11 +47,12 @@ pub(crate) enum Place {
 impl<T> Trigger<T> {
     #[inline]
     pub(crate) fn is_at(&self, text: &[u8], at: usize) -> bool {
-        let Some(found) = text.get(at..at + self.literal.len()) else { return false };
+        let end = at + self.literal.len();
+        let Some(found) = text.get(at..end) else { return false };
         let mut pairs = found.iter().zip(self.literal.iter());
         match self.place {
             Place::LongWord => pairs.all(|(a, b)| a == b) && !ALNUM.has(text.before(at)),
-            Place::WordEnd if text.at(at + found.len()).is_ascii_lowercase() => false,
+            Place::WordEnd if text.at(end).is_ascii_lowercase() => false,
             Place::WordEnd | Place::Anywhere => pairs.all(|(a, b)| a.eq_ignore_ascii_case(b)),
         }
     }
@@ -62,19 +65,21 @@ pub(crate) trait Visitor<T> {
     fn base64(&mut self, at: usize);
 }
 
-#[derive(Clone, Copy, Default)]
-struct Slot {
-    /// Bit `n` is set if a fourth byte whose low three bits are `n` can match.
-    fourth: u8,
-    group: u8,
+/// A trigger's first eight bytes, without the bit that tells letter case.
+#[derive(Clone, Copy)]
+struct Head {
+    bytes: u64,
+    mask: u64,
+    trigger: usize,
 }
 
 pub(crate) struct Scanner<T> {
     pub(crate) level: Level,
     buckets: buckets::Buckets,
-    slots: Box<[Slot; 1 << SLOT_BITS]>,
-    /// Indices into `triggers`, ascending.
-    groups: Vec<Vec<usize>>,
+    /// By the hash of three bytes: bit `n` is set if a fourth byte whose low three bits are `n` can match.
+    fourths: Box<[u8; 1 << SLOT_BITS]>,
+    /// By fewer bits of that hash: the triggers, in the order given.
+    groups: Box<[Vec<Head>; GROUPS]>,
     triggers: Vec<Trigger<T>>,
 }
 
@@ -82,24 +87,21 @@ impl<T> Scanner<T> {
     pub(crate) fn new(triggers: Vec<Trigger<T>>) -> Self {
         let keywords = triggers.iter().filter(|trigger| trigger.place != Place::LongWord);
         let buckets = buckets::Buckets::new(keywords.map(|trigger| &*trigger.literal));
-        let mut slots = Box::new([Slot::default(); 1 << SLOT_BITS]);
-        let mut groups = vec![Vec::new(); 256];
-        let mut next_group = 0u8;
-        for (index, Trigger { literal, .. }) in triggers.iter().enumerate() {
+        let mut fourths = Box::new([0; 1 << SLOT_BITS]);
+        let mut groups = Box::new([const { Vec::<Head>::new() }; GROUPS]);
+        for (trigger, Trigger { literal, .. }) in triggers.iter().enumerate() {
+            let mask = CASELESS >> (8 * 8usize.saturating_sub(literal.len()));
+            let head = Head { bytes: eight_bytes(literal, 0) & mask, mask, trigger };
             for third in literal.get(2).map_or(0..=31, |&byte| byte..=byte) {
-                let slot = &mut slots[slot_of(u32::from_le_bytes([literal.at(0), literal.at(1), third, 0]))];
-                if slot.fourth == 0 {
-                    // Past 256 groups, slots share them. That costs time and changes no result.
-                    (slot.group, next_group) = (next_group, next_group.wrapping_add(1));
-                }
-                slot.fourth |= literal.get(3).map_or(0xff, |byte| 1 << (byte & 7));
-                let group = &mut groups[usize::from(slot.group)];
-                if group.last() != Some(&index) {
-                    group.push(index);
+                let slot = slot_of(u32::from_le_bytes([literal.at(0), literal.at(1), third, 0]));
+                fourths[slot] |= literal.get(3).map_or(0xff, |byte| 1 << (byte & 7));
+                let group = &mut groups[slot % GROUPS];
+                if group.last().is_none_or(|last| last.trigger != trigger) {
+                    group.push(head);
                 }
             }
         }
-        Self { level: Level::new(), buckets, slots, groups, triggers }
+        Self { level: Level::new(), buckets, fourths, groups, triggers }
     }
 
     #[inline]
@@ -110,26 +112,31 @@ impl<T> Scanner<T> {
     /// Step 2, for the four bytes at a mark.
     #[inline(always)]
     fn may_match(&self, bytes: u32) -> bool {
-        u32::from(self.slots[slot_of(bytes)].fourth) >> (bytes >> 24 & 7) & 1 == 1
+        u32::from(self.fourths[slot_of(bytes)]) >> (bytes >> 24 & 7) & 1 == 1
     }
 
-    /// Step 3. Also serves detectors that know of a word start which the vector pass cannot see.
+    /// The triggers whose first eight bytes fit. Also serves word starts that the vector pass cannot see.
     #[inline]
-    pub(crate) fn sharing_hash(&self, text: &[u8], at: usize) -> impl Iterator<Item = &Trigger<T>> {
-        let bytes = four_bytes(text, at);
-        let group = &self.groups[usize::from(self.slots[slot_of(bytes)].group)];
-        let group = if self.may_match(bytes) { &group[..] } else { &[] };
-        group.iter().map(|&index| &self.triggers[index])
+    pub(crate) fn likely_at(&self, text: &[u8], at: usize) -> impl Iterator<Item = &Trigger<T>> {
+        let bytes = eight_bytes(text, at);
+        let heads = self.groups[slot_of(bytes as u32) % GROUPS].iter();
+        heads.filter(move |head| bytes & head.mask == head.bytes).map(|head| &self.triggers[head.trigger])
     }
 
+    /// Step 3.
     #[inline(never)]
-    fn confirm(&self, text: &[u8], at: usize, visitor: &mut impl Visitor<T>) {
-        for trigger in self.sharing_hash(text, at) {
-            if trigger.is_at(text, at) {
+    fn confirm(&self, text: &[u8], origin: usize, offsets: &[u16], visitor: &mut impl Visitor<T>) {
+        for at in offsets.iter().map(|&offset| origin + usize::from(offset)) {
+            for trigger in self.likely_at(text, at).filter(|trigger| trigger.is_at(text, at)) {
                 visitor.trigger(at, trigger);
             }
         }
     }
+}
+
+#[inline(always)]
+fn eight_bytes(text: &[u8], at: usize) -> u64 {
+    u64::from_le_bytes(text.rest(at).first_chunk().copied().unwrap_or_else(|| std::array::from_fn(|n| text.at(at + n))))
 }
 
 /// Five bits of each of three bytes, so letter case does not matter.

@@ -3,7 +3,7 @@
 //! Everything here is inlined into one function for each SIMD level.
 
 use fearless_simd::prelude::*;
-use fearless_simd::u8x16;
+use fearless_simd::{u8x16, u64x4};
 
 use super::buckets::WIDTH;
 use super::{Scanner, Visitor, four_bytes};
@@ -11,12 +11,15 @@ use super::{Scanner, Visitor, four_bytes};
 pub(crate) const BLOCK: usize = 64;
 /// A block and the bytes after it that a keyword's first three may reach.
 const READ: usize = BLOCK + WIDTH - 1;
+/// Blocks are classified in batches, and their masks are then combined four at a time.
+const BATCH: usize = 16;
+const GROUP: usize = 4;
 const QUEUE: usize = 256;
 
-// `LONG_WORD` by halves: bits 0 to 2 are digits and letters, the others are punctuation.
-const WORD_LOW: [u8; 16] = [0x05, 0x0f, 7, 7, 7, 7, 7, 7, 7, 7, 6, 0x0a, 2, 0x1a, 0x4a, 0x2a];
-const WORD_HIGH: [u8; 16] = [0, 0, 0x08, 0x11, 2, 0x24, 2, 0x44, 0, 0, 0, 0, 0, 0, 0, 0];
-const ALNUM_BITS: u8 = 7;
+// `LONG_WORD` by halves: the low four bits are punctuation, the next three digits and letters.
+const WORD_LOW: [u8; 16] = [0x50, 0x71, 0x70, 0x70, 0x70, 0x70, 0x70, 0x70, 0x70, 0x70, 0x60, 0x21, 0x20, 0x23, 0x29, 0x25];
+const WORD_HIGH: [u8; 16] = [0, 0, 0x1, 0x12, 0x20, 0x44, 0x20, 0x48, 0, 0, 0, 0, 0, 0, 0, 0];
+const PUNCTUATION_BITS: i8 = 15;
 
 /// One bit for each byte of a block.
 #[derive(Clone, Copy, Default)]
@@ -26,6 +29,14 @@ struct Masks {
     long_word: u64,
     /// Can be the first of four base64 digits that encode ASCII text.
     quad_start: u64,
+}
+
+/// The masks of a batch, from index 1 on. Index 0 has the block before, and the last has the one after.
+struct Batch {
+    keyword: [u64; BATCH + 2],
+    alnum: [u64; BATCH + 2],
+    long_word: [u64; BATCH + 2],
+    quad_start: [u64; BATCH + 2],
 }
 
 struct Tables<S: Simd> {
@@ -56,7 +67,7 @@ pub(crate) fn in_range<S: Simd>(bytes: S::u8s, first: u8, last: u8) -> u64 {
 #[inline(always)]
 fn classify<S: Simd>(simd: S, tables: &Tables<S>, block: &[u8; READ]) -> Masks {
     let lanes = S::u8s::LEN;
-    let (mut no_keyword, mut not_alnum, mut not_word, mut quad_start) = (0, 0, 0, 0);
+    let (mut no_keyword, mut alnum, mut long_word, mut quad_start) = (0, 0, 0, 0);
     for part in 0..BLOCK / lanes {
         let at = part * lanes;
         let first = S::u8s::from_slice(simd, &block[at..at + lanes]);
@@ -65,108 +76,186 @@ fn classify<S: Simd>(simd: S, tables: &Tables<S>, block: &[u8; READ]) -> Masks {
         let buckets = look_up::<S>(tables.low[0], tables.high[0], first)
             & look_up::<S>(tables.low[1], tables.high[1], second)
             & look_up::<S>(tables.low[2], tables.high[2], third);
-        let word = look_up::<S>(tables.word_low, tables.word_high, first);
+        let word: S::i8s = look_up::<S>(tables.word_low, tables.word_high, first).bitcast();
         no_keyword |= buckets.simd_eq(0).to_bitmask() << at;
-        not_alnum |= (word & ALNUM_BITS).simd_eq(0).to_bitmask() << at;
-        not_word |= word.simd_eq(0).to_bitmask() << at;
+        alnum |= word.simd_gt(PUNCTUATION_BITS).to_bitmask() << at;
+        long_word |= word.simd_gt(0).to_bitmask() << at;
         quad_start |= in_range::<S>(first, b'C', b'f') << at;
     }
-    Masks { keyword: !no_keyword, alnum: !not_alnum, long_word: !not_word, quad_start }
+    Masks { keyword: !no_keyword, alnum, long_word, quad_start }
 }
 
-/// The masks of the block at `base`, which may run past the end of the text.
+/// The masks of the block at `base`, which starts inside the text and runs past its end.
 #[inline(always)]
-fn masks_at<S: Simd>(simd: S, tables: &Tables<S>, text: &[u8], base: usize) -> Masks {
-    let rest = text.get(base..).unwrap_or_default();
-    if let Some(block) = rest.first_chunk() {
-        return classify(simd, tables, block);
+fn classify_last<S: Simd>(simd: S, tables: &Tables<S>, text: &[u8], base: usize) -> Masks {
+    let Some(last) = text.last_chunk() else {
+        let mut padded = [0; READ];
+        padded[..text.len() - base].copy_from_slice(&text[base..]);
+        return classify(simd, tables, &padded);
+    };
+    // Reading some bytes twice is faster than padding. The last two are not classified, so they pass
+    // for word bytes. A keyword that starts there has no secret after it.
+    let (masks, overlap) = (classify(simd, tables, last), READ - (text.len() - base));
+    let aligned = |mask: u64, last_two: u128| ((u128::from(mask) | last_two << BLOCK) >> overlap) as u64;
+    Masks {
+        keyword: aligned(masks.keyword, 0),
+        alnum: aligned(masks.alnum, 3),
+        long_word: aligned(masks.long_word, 3),
+        quad_start: aligned(masks.quad_start, 0),
     }
-    if rest.is_empty() {
-        return Masks::default();
+}
+
+/// The masks of four blocks, each with the mask of the block after it.
+#[derive(Clone, Copy)]
+struct Ahead<S: Simd>(u64x4<S>, u64x4<S>);
+
+impl<S: Simd> Ahead<S> {
+    #[inline(always)]
+    fn load(simd: S, masks: &[u64; BATCH + 2], index: usize) -> Self {
+        Self(group(simd, masks, index), group(simd, masks, index + 1))
     }
-    let mut padded = [0; READ];
-    padded[..rest.len()].copy_from_slice(rest);
-    classify(simd, tables, &padded)
+
+    /// Keeps the bits for which `other` has a bit `distance` bytes further on.
+    #[inline(always)]
+    fn and(self, other: Self, distance: u32) -> Self {
+        Self(self.0 & (other.0 >> distance | other.1 << (64 - distance)), self.1 & other.1 >> distance)
+    }
+
+    #[inline(always)]
+    fn repeated(self, distance: u32) -> Self {
+        self.and(self, distance)
+    }
 }
 
 #[inline(always)]
-fn joined(this: u64, next: u64) -> u128 {
-    u128::from(this) | u128::from(next) << 64
+fn group<S: Simd>(simd: S, masks: &[u64; BATCH + 2], index: usize) -> u64x4<S> {
+    u64x4::from_slice(simd, &masks[index..index + GROUP])
 }
 
-/// Where a keyword or a long word may start.
-#[inline(always)]
-fn trigger_marks(alnum_before: u64, this: Masks, next: Masks) -> u64 {
-    let mut run = joined(this.long_word, next.long_word);
-    run &= run >> 1;
-    run &= run >> 2;
-    run &= run >> 4;
-    run &= run >> 8;
-    let word_starts = this.alnum & !(this.alnum << 1 | alnum_before >> 63);
-    this.keyword | word_starts & run as u64
+impl Batch {
+    #[inline(always)]
+    fn set(&mut self, index: usize, masks: Masks) {
+        (self.keyword[index], self.alnum[index]) = (masks.keyword, masks.alnum);
+        (self.long_word[index], self.quad_start[index]) = (masks.long_word, masks.quad_start);
+    }
+
+    /// Classifies the blocks from `origin` on, and the one after them.
+    #[inline(always)]
+    fn fill<S: Simd>(&mut self, simd: S, tables: &Tables<S>, text: &[u8], origin: usize) {
+        let mut index = 1;
+        if origin > 0 {
+            const NEXT: usize = BATCH + 1;
+            let (keyword, alnum, long_word, quad_start) = (self.keyword[NEXT], self.alnum[NEXT], self.long_word[NEXT], self.quad_start[NEXT]);
+            self.alnum[0] = self.alnum[BATCH];
+            self.set(1, Masks { keyword, alnum, long_word, quad_start });
+            index = 2;
+        }
+        let mut rest = text.get(origin + (index - 1) * BLOCK..).unwrap_or_default();
+        while index < BATCH + 2
+            && let Some(block) = rest.first_chunk()
+        {
+            self.set(index, classify(simd, tables, block));
+            (index, rest) = (index + 1, &rest[BLOCK..]);
+        }
+        while index < BATCH + 2 && !rest.is_empty() {
+            self.set(index, classify_last(simd, tables, text, text.len() - rest.len()));
+            (index, rest) = (index + 1, rest.get(BLOCK..).unwrap_or_default());
+        }
+        if index < BATCH + 2 {
+            self.set(index, Masks::default());
+        }
+    }
+
+    /// For four blocks: where a keyword or a long word may start, and where the base64 of ASCII text may.
+    #[inline(always)]
+    fn marks<S: Simd>(&self, simd: S, index: usize) -> ([u64; GROUP], [u64; GROUP]) {
+        let alnum = Ahead::load(simd, &self.alnum, index);
+        let word_starts = alnum.0 & !(alnum.0 << 1 | group(simd, &self.alnum, index - 1) >> 63);
+        let long = Ahead::load(simd, &self.long_word, index).repeated(1).repeated(2).repeated(4).repeated(8);
+        // Only the last digit of such a quad can be `+` or `/`.
+        let quads = Ahead::load(simd, &self.quad_start, index).and(alnum, 1).and(alnum, 2).repeated(4).repeated(8);
+        ((group(simd, &self.keyword, index) | word_starts & long.0).into(), quads.0.into())
+    }
 }
 
-/// Where four base64 quads of ASCII text may start. Only the last digit of such a quad can be `+` or `/`.
-#[inline(always)]
-fn base64_marks(this: Masks, next: Masks) -> u64 {
-    let alnum = joined(this.alnum, next.alnum);
-    let mut quads = joined(this.quad_start, next.quad_start) & alnum >> 1 & alnum >> 2;
-    quads &= quads >> 4;
-    (quads & quads >> 8) as u64
+/// Marks that wait for step 2, as offsets from `origin`.
+struct Queue {
+    offsets: [u16; QUEUE + GROUP],
+    len: usize,
+    origin: usize,
+}
+
+impl Queue {
+    /// Writes four offsets at a time, wanted or not, because a loop over each bit would be mispredicted.
+    #[inline(always)]
+    fn push(&mut self, base: usize, mut marks: u64) {
+        let (mut at, offset) = (self.len, (base - self.origin) as u16);
+        self.len += marks.count_ones() as usize;
+        loop {
+            for slot in &mut self.offsets[at % QUEUE..][..GROUP] {
+                *slot = offset + marks.trailing_zeros() as u16;
+                marks &= marks.wrapping_sub(1);
+            }
+            at += GROUP;
+            if marks == 0 {
+                return;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn drain<T>(&mut self, scanner: &Scanner<T>, text: &[u8], visitor: &mut impl Visitor<T>) {
+        let (rest, mut kept) = (&text[self.origin..], 0);
+        for index in 0..self.len.min(QUEUE) {
+            let offset = self.offsets[index];
+            self.offsets[kept % QUEUE] = offset;
+            kept += usize::from(scanner.may_match(four_bytes(rest, usize::from(offset))));
+        }
+        if kept > 0 {
+            scanner.confirm(text, self.origin, &self.offsets[..kept], visitor);
+        }
+        self.len = 0;
+    }
 }
 
 #[inline(always)]
 pub(super) fn scan<S: Simd, T>(simd: S, scanner: &Scanner<T>, text: &[u8], visitor: &mut impl Visitor<T>) {
     let (low, high) = (&scanner.buckets.low, &scanner.buckets.high);
-    let tables = Tables::<S> {
-        low: [table(simd, &low[0]), table(simd, &low[1]), table(simd, &low[2])],
-        high: [table(simd, &high[0]), table(simd, &high[1]), table(simd, &high[2])],
-        word_low: table(simd, &WORD_LOW),
-        word_high: table(simd, &WORD_HIGH),
-    };
-    let mut queue = [0u16; QUEUE];
-    let (mut base, mut alnum_before) = (0, 0);
-    let mut this = masks_at(simd, &tables, text, 0);
-    while base < text.len() {
-        let (origin, mut queued) = (base, 0);
-        let end = text.len().min(origin + usize::from(u16::MAX) - 2 * BLOCK);
-        while base < end && queued < QUEUE - BLOCK - 4 {
-            let next = masks_at(simd, &tables, text, base + BLOCK);
-            queued = enqueue(&mut queue, queued, (base - origin) as u16, trigger_marks(alnum_before, this, next));
-            let mut encoded = base64_marks(this, next);
-            while encoded != 0 {
-                visitor.base64(base + encoded.trailing_zeros() as usize);
-                encoded &= encoded - 1;
+    let empty = [0; BATCH + 2];
+    let mut batch = Batch { keyword: empty, alnum: empty, long_word: empty, quad_start: empty };
+    let mut queue = Queue { offsets: [0; QUEUE + GROUP], len: 0, origin: 0 };
+    let mut origin = 0;
+    while origin < text.len() {
+        let tables = Tables::<S> {
+            low: [table(simd, &low[0]), table(simd, &low[1]), table(simd, &low[2])],
+            high: [table(simd, &high[0]), table(simd, &high[1]), table(simd, &high[2])],
+            word_low: table(simd, &WORD_LOW),
+            word_high: table(simd, &WORD_HIGH),
+        };
+        batch.fill(simd, &tables, text, origin);
+        let blocks = (text.len() - origin).div_ceil(BLOCK).min(BATCH);
+        for first in (0..BATCH / GROUP).map(|group| group * GROUP).take_while(|&first| first < blocks) {
+            let (triggers, encoded) = batch.marks(simd, first + 1);
+            for (block, marks) in (first..blocks).zip(triggers) {
+                let base = origin + block * BLOCK;
+                if queue.len > QUEUE - BLOCK || base - queue.origin > usize::from(u16::MAX) - 2 * BLOCK {
+                    queue.drain(scanner, text, visitor);
+                    queue.origin = base;
+                }
+                queue.push(base, marks);
             }
-            (alnum_before, this, base) = (this.alnum, next, base + BLOCK);
+            if encoded != [0; GROUP] {
+                for (block, mut marks) in (first..blocks).zip(encoded) {
+                    while marks != 0 {
+                        visitor.base64(origin + block * BLOCK + marks.trailing_zeros() as usize);
+                        marks &= marks - 1;
+                    }
+                }
+            }
         }
-        let mut kept = 0;
-        for index in 0..queued {
-            let offset = queue[index % QUEUE];
-            queue[kept % QUEUE] = offset;
-            kept += usize::from(scanner.may_match(four_bytes(text, origin + usize::from(offset))));
-        }
-        for &offset in &queue[..kept] {
-            scanner.confirm(text, origin + usize::from(offset), visitor);
-        }
+        origin += BATCH * BLOCK;
     }
-}
-
-/// Writes four offsets at a time, wanted or not, because a loop over each bit would be mispredicted.
-#[inline(always)]
-fn enqueue(queue: &mut [u16; QUEUE], queued: usize, offset: u16, mut marks: u64) -> usize {
-    let total = queued + marks.count_ones() as usize;
-    let mut at = queued;
-    loop {
-        for slot in &mut queue[at..at + 4] {
-            *slot = offset + marks.trailing_zeros() as u16;
-            marks &= marks.wrapping_sub(1);
-        }
-        at += 4;
-        if marks == 0 {
-            return total;
-        }
-    }
+    queue.drain(scanner, text, visitor);
 }
 
 #[cfg(test)]
@@ -179,7 +268,7 @@ mod tests {
         for byte in 0..=255u8 {
             let bits = WORD_LOW[usize::from(byte & 15)] & WORD_HIGH[usize::from(byte >> 4)];
             assert_eq!(bits != 0, LONG_WORD.has(byte), "{byte:#x}");
-            assert_eq!(bits & ALNUM_BITS != 0, byte.is_ascii_alphanumeric(), "{byte:#x}");
+            assert_eq!(bits.cast_signed() > PUNCTUATION_BITS, byte.is_ascii_alphanumeric(), "{byte:#x}");
         }
     }
 }

@@ -1,0 +1,108 @@
+//! Measures the redactor against other products, interleaved, on one core.
+//!
+//! Usage: `cargo run --release -- LOG_FOLDER GITLEAKS_TOML`
+
+mod gitleaks;
+mod products;
+mod race;
+
+use std::error::Error;
+use std::hint::black_box;
+use std::path::Path;
+use std::process::Command;
+use std::time::Instant;
+use std::{env, fs};
+
+use race::Race;
+use stanchion_benches::{corpus, hostile};
+use stanchion_redact::{Pii, Redactor, RuleSet};
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+/// The two rules that cost Vectorscan most of its speed.
+const SLOW_RULES: [&str; 2] = ["facebook-access-token", "sourcegraph-access-token"];
+
+fn main() -> Result<()> {
+    let arguments: Vec<String> = env::args().skip(1).collect();
+    match &arguments[..] {
+        [flag] if flag == "--start-up" => {
+            let start = Instant::now();
+            black_box(Redactor::default().redact(black_box("password=EXAMPLE_ONLY")));
+            println!("{}", start.elapsed().as_micros());
+            Ok(())
+        }
+        [logs, config] => compare(&corpus::read_folder(Path::new(logs))?, &fs::read_to_string(config)?),
+        _ => Err("usage: stanchion-peers LOG_FOLDER GITLEAKS_TOML".into()),
+    }
+}
+
+fn compare(logs: &str, config: &str) -> Result<()> {
+    let (text, secrets) = corpus::plant(logs, 100);
+    let (lines, json): (Vec<&str>, _) = (text.lines().collect(), corpus::json_lines(&text));
+    let rules = gitleaks::rules(config)?;
+    println!("{} bytes, {} lines, {} planted secrets, {} gitleaks rules", text.len(), lines.len(), secrets.len(), rules.len());
+
+    let ours = Redactor::default();
+    let with_pii = Redactor::builder().pii(Pii::ALL.iter().copied()).build()?;
+    let imported = Redactor::builder().rules(RuleSet::from_toml(config)?);
+    let (with_gitleaks, only_gitleaks) = (imported.clone().build()?, imported.dangerous_without_default_rules().decode_depth(0).build()?);
+    for redacted in [ours.redact(&text).into_owned(), ours.redact_json(&json)?] {
+        assert!(secrets.iter().all(|secret| !redacted.contains(secret)), "a planted secret is left");
+    }
+    let found: Vec<_> = only_gitleaks.findings(&text).iter().map(|finding| finding.span()).collect();
+    assert_eq!(found, gitleaks::plain_loop(config, &text)?, "the imported rules differ from a plain loop");
+    println!("the imported rules give the {} findings of a plain regex loop\n", found.len());
+
+    let patterns = |skipped: &[&str]| rules.iter().filter(|(id, _)| !skipped.contains(&id.as_str())).map(|(_, regex)| regex.as_str()).collect::<Vec<_>>();
+    let (vectorscan_219, vectorscan_221) = (products::vectorscan(&patterns(&SLOW_RULES))?, products::vectorscan(&patterns(&[]))?);
+    let (leakguard, veloci, datadog) = (products::leakguard(), products::veloci(), products::datadog(config)?);
+
+    let mut race = Race::default();
+    race.enter("stanchion", text.len(), || ours.redact(&text).len());
+    race.enter("vectorscan 219", text.len(), || vectorscan_219(&text));
+    race.enter("vectorscan 221", text.len(), || vectorscan_221(&text));
+    race.enter("stanchion per line", text.len(), || lines.iter().map(|line| ours.redact(line).len()).sum());
+    race.enter("vectorscan 219 per line", text.len(), || lines.iter().map(|line| vectorscan_219(line)).sum());
+    race.enter("vectorscan 221 per line", text.len(), || lines.iter().map(|line| vectorscan_221(line)).sum());
+    race.enter("leakguard", text.len(), || leakguard(&text));
+    race.enter("veloci", text.len(), || veloci(&text));
+    race.enter("datadog", text.len(), || datadog(&text));
+    race.enter("stanchion pii", text.len(), || with_pii.redact(&text).len());
+    race.enter("stanchion gitleaks", text.len(), || with_gitleaks.redact(&text).len());
+    race.enter("stanchion json", json.len(), || ours.redact_json(&json).map_or(0, |json| json.len()));
+    race.enter("serde_json", json.len(), || json.lines().map(products::parse_and_print).sum());
+    let hostile = hostile::inputs(256 << 10);
+    for (name, input) in &hostile {
+        let ours = &ours;
+        race.enter(name, input.len(), move || ours.redact(input).len());
+    }
+    let speeds = race.run();
+    speeds.print();
+
+    let fastest_other = speeds.fastest(["leakguard", "veloci", "datadog"]);
+    let worst = speeds.slowest(hostile.iter().map(|(name, _)| *name));
+    println!();
+    for (ours, theirs) in [
+        ("stanchion", "vectorscan 219"),
+        ("stanchion", "vectorscan 221"),
+        ("stanchion per line", "vectorscan 219 per line"),
+        ("stanchion per line", "vectorscan 221 per line"),
+        ("stanchion", fastest_other),
+        (worst, "leakguard"),
+        ("stanchion pii", "stanchion"),
+        ("stanchion json", "serde_json"),
+        ("stanchion gitleaks", "vectorscan 221"),
+    ] {
+        println!("{:>8.2}x  {ours} / {theirs}", speeds.of(ours) / speeds.of(theirs));
+    }
+    println!("{:>7} us  start-up in a fresh process", start_up()?);
+    Ok(())
+}
+
+/// The median of 21 processes, in microseconds.
+fn start_up() -> Result<u64> {
+    let once = |_| Ok(String::from_utf8(Command::new(env::current_exe()?).arg("--start-up").output()?.stdout)?.trim().parse()?);
+    let mut times = (0..21).map(once).collect::<Result<Vec<u64>>>()?;
+    times.sort_unstable();
+    Ok(times[times.len() / 2])
+}
