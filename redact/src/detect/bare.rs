@@ -29,6 +29,16 @@ static VERDICTS: WordSet = WordSet::new(
      failed error ok valid accepted changed updated mismatch success set present provided",
 );
 
+/// The first words of the longer names in connection strings.
+static FIELD_STARTS: WordSet = WordSet::new(
+    "initial data user integrated persist connect connection command trust trusted application max min
+     maximum minimum multiple multi ssl network packet workstation failover current column load extended
+     include search default keep allow convert character char jet server host pool no",
+);
+
+/// What libraries put before the text of an error.
+static ERROR_LABELS: WordSet = WordSet::new("x509: asn1: pkcs8: pkcs12: oauth2: base64:");
+
 /// Which bytes a value cannot hold, beyond those that never continue one.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Setting {
@@ -102,11 +112,17 @@ impl Search<'_> {
         let (name, word) = (&text[key.name.clone()], &text[start..end]);
         match key.link {
             Link::Blank => return !self.is_value_after_blank(key, start..end, false),
-            Link::Argument => return is_message_word(word) && !word.has(0, "secret") && !word.has(0, "password") || word == b"flag" || word == b"option",
+            Link::Argument => return is_usage_word(name, word),
+            // `self.password = password`.
+            Link::SpacedEquals if name.has(0, "self.") || name.has(0, "this.") => return name.ends_with(word) || word.contains(&b'_') && reads_as_words(word),
             Link::Colon if is_blank(text.before(start)) && key.quote.is_none() => {}
             _ => return false,
         }
-        let goes_on = text.at(end) == b' ' && !is_space(text.at(end + 1)) && !self.starts_field(end + 1) && text.at(end + 1) != b'#';
+        let is_field = self.starts_field(end + 1) && !text.has(end, " error: ");
+        let goes_on = text.at(end) == b' ' && !is_space(text.at(end + 1)) && !is_field && text.at(end + 1) != b'#';
+        let is_status = word.len() == 3 && matches!(word[0], b'4' | b'5') && goes_on && text.at(end + 1).is_ascii_uppercase();
+        // `kubectl describe` prints the size of each entry.
+        let is_figure = word.iter().all(u8::is_ascii_digit) && (is_status || text.has(end, " bytes"));
         let owns_line = lines::indentation(text, key.name.start).is_some();
         let letters = word.strip_suffix(b".").unwrap_or(word);
         let starts_passphrase = owns_line && matches!(word, b"a" | b"an" | b"the" | b"this" | b"open");
@@ -118,6 +134,9 @@ impl Search<'_> {
         let names_object = name == b"secret" && word.contains(&b'/');
         let is_noun = (key.sensitivity != Sensitivity::Password || names_object) && name.iter().all(u8::is_ascii_alphabetic) && is_plain_word(name);
         is_label
+            || is_figure
+            || ERROR_LABELS.has(word)
+            || name == b"passwd" && matches!(word, b"files" | b"compat")
             || is_next_field
             || is_type_name(word)
             || VERDICTS.has(letters)
@@ -234,7 +253,10 @@ impl Search<'_> {
     /// Connection strings have names such as `Initial Catalog`.
     fn starts_long_field(&self, at: usize) -> bool {
         let end = self.text.skip_at_most(at, 32, |byte| DOTTED.has(byte) || byte == b' ');
-        self.text.at(at).is_ascii_alphabetic() && self.text.at(end) == b'='
+        let first_word = &self.text[at.min(end)..self.text.skip_at_most(at, end - at, |byte| byte != b' ')];
+        // In `password=a;b1 user=c`, what follows the semicolon is the password's tail.
+        let is_one_name = at + first_word.len() == end || FIELD_STARTS.has(first_word) || self.text.at(end - 1) == b' ' && at + first_word.len() + 1 == end;
+        self.text.at(at).is_ascii_alphabetic() && self.text.at(end) == b'=' && is_one_name
     }
 
     fn is_closing_quote(&mut self, start: usize, mark: usize, setting: Setting) -> bool {
@@ -270,4 +292,16 @@ impl Search<'_> {
         };
         is_end.then_some(at)
     }
+}
+
+/// Whether the word after a flag belongs to a message or a usage line, as in `--token string`.
+fn is_usage_word(flag: &[u8], word: &[u8]) -> bool {
+    let last_word = &flag[flag.skip_back(flag.len(), flag.len(), |byte| byte.is_ascii_alphabetic())..];
+    let is_metavariable = word.len() > 2 && word.has_before(word.len(), str::from_utf8(last_word).unwrap_or_default())
+        && word.iter().all(|&byte| byte.is_ascii_uppercase() || byte == b'_')
+        && word.len() <= flag.len();
+    is_message_word(word) && !word.has(0, "secret") && !word.has(0, "password")
+        || matches!(word, b"flag" | b"option" | b"string" | b"stringArray")
+        || is_metavariable
+        || word.has(0, "id=")
 }

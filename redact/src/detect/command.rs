@@ -31,7 +31,7 @@ fn flags_of(program: &[u8]) -> Option<Flags> {
         b"mysql" | b"mysqldump" | b"mysqladmin" | b"mysqlimport" | b"mysqlcheck" | b"mysqlpump" | b"mysqlsh"
         | b"mysqlbinlog" | b"mariadb" | b"mariadb-dump" | b"mariadb-admin" | b"7z" | b"7za" | b"unrar" => &[("-p", Attached)],
         b"sshpass" | b"login" | b"mongo" | b"mongosh" | b"mongodump" | b"mongorestore" | b"mongoexport"
-        | b"mongoimport" | b"cqlsh" | b"cypher-shell" | b"rabbitmqadmin" | b"useradd" | b"usermod" => &[("-p", Password)],
+        | b"mongoimport" | b"cqlsh" | b"cypher-shell" | b"rabbitmqadmin" | b"useradd" | b"usermod" | b"mongostat" | b"mongotop" => &[("-p", Password)],
         b"sqlcmd" | b"bcp" | b"ipmitool" | b"zip" | b"unzip" | b"mosquitto_pub" | b"mosquitto_sub" => &[("-P", Password)],
         b"redis-cli" | b"valkey-cli" | b"redis-benchmark" => &[("-a", Password)],
         b"ldapsearch" | b"ldapadd" | b"ldapmodify" | b"ldapdelete" | b"ldapwhoami" => &[("-w", Password)],
@@ -128,6 +128,9 @@ impl Search<'_> {
         let start = at + usize::from(text.at(at) != b'-');
         if start < self.done.value {
             return;
+        }
+        if text.at(start + 1) == b'S' && text.has_before(start, "sudo ") {
+            return self.echoed(start, None);
         }
         self.done.command.advance(text, start);
         let is_given = |(flag, _): &&(&str, Takes)| text.rest(start).starts_with(flag.as_bytes());

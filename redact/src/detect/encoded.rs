@@ -9,8 +9,8 @@ use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use super::{Found, Search};
 use crate::rules::RuleId;
 use crate::span::{self, Span};
-use crate::text::Peek;
-use crate::text::class::{ALNUM, ANY_BASE64, Class};
+use crate::text::class::{ALNUM, ANY_BASE64, Class, is_break};
+use crate::text::{Peek, lines};
 use crate::text::escapes::hex_value;
 
 /// Reads base64 that was cut anywhere.
@@ -21,6 +21,7 @@ const LENIENT: GeneralPurpose = GeneralPurpose::new(
 
 /// The least base64 that is decoded: twelve bytes of text.
 const SAMPLE: usize = 16;
+const MAX_WRAPPED_LINES: usize = 1024;
 /// Larger buffers are freed, so that one huge input does not stay in memory.
 const MAX_KEPT_BUFFER: usize = 64 * 1024;
 
@@ -65,7 +66,8 @@ impl Search<'_> {
     /// Masks the whole run of base64 around `at`, if it holds a secret. Its digits do not part at a secret's edge.
     pub(super) fn base64_encoded(&mut self, at: usize) {
         let text = self.text;
-        let run = base64_run(text, at..at, self.done.base64);
+        let first = base64_run(text, at..at, self.done.base64);
+        let run = first.start..self.wrapped_end(first);
         self.done.base64 = run.end;
         if text.has_before(run.start, ";base64,") && is_media(text, run.start) {
             return;
@@ -74,7 +76,7 @@ impl Search<'_> {
         let digits = &text[run.start + (at - run.start) % 4..text.skip_back(run.end, 2, |byte| byte == b'=')];
         let spans = self.search_decoded(|decoded| {
             let mut standard = [0; 256];
-            for chunk in digits.chunks(standard.len()) {
+            for chunk in digits.split(u8::is_ascii_whitespace).flat_map(|line| line.chunks(256)) {
                 let whole = chunk.len() - usize::from(chunk.len() % 4 == 1);
                 standard.iter_mut().zip(chunk).for_each(|(to, &from)| *to = standard_digit(from));
                 // Every digit is of the alphabet and no chunk has a length that fails.
@@ -82,8 +84,32 @@ impl Search<'_> {
             }
         });
         if let Some(rule) = spans.iter().map(|span| span.rule).min() {
-            self.mask(run, rule);
+            let mut start = run.start;
+            while start < run.end {
+                let line = lines::content(&text[..run.end], start);
+                start = lines::next(text, line.end);
+                self.mask(line, rule);
+            }
         }
+    }
+
+    /// Where base64 ends that `base64` or a mail program has wrapped into lines.
+    fn wrapped_end(&mut self, first: Range<usize>) -> usize {
+        let (text, mut last) = (self.text, first.clone());
+        for _ in 0..MAX_WRAPPED_LINES {
+            if !matches!(last.len(), 60 | 64 | 72 | 76) || !is_break(text.at(last.end)) || text.before(last.end) == b'=' {
+                break;
+            }
+            let Some(next) = self.next_line(first.start, last.end) else { break };
+            let start = text.skip_blanks(next);
+            let line = base64_run(text, start..start, start);
+            if line.is_empty() || line.len() % 4 != 0 || !is_break(text.at(line.end)) {
+                break;
+            }
+            self.tie(first.start..line.end);
+            last = line;
+        }
+        last.end
     }
 
     /// Masks the secrets in the percent-encoded word around `at`, and nothing else of it.

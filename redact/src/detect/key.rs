@@ -6,9 +6,10 @@ use super::Search;
 use crate::keys::harmless::looks_generated;
 use crate::keys::{MAX_KEY_LEN, Sensitivity};
 use crate::rules::RuleId;
-use crate::text::class::{ALNUM, DOTTED, is_blank, is_break};
+use crate::text::class::{ALNUM, DOTTED, URL_SAFE, is_blank, is_break};
 use crate::text::escapes::{skip_colours, skip_padding, trim_escape};
-use crate::text::quotes::Quote;
+use crate::text::quotes::{Quote, spelled_quote};
+use crate::text::words::{WordSet, is_plain_word};
 use crate::text::{Peek, lines};
 
 /// A sensitive key in the text.
@@ -39,6 +40,8 @@ pub(super) enum Link {
     Argument,
     /// `-pvalue`.
     Attached,
+    /// `| key | value |`.
+    Cell,
     /// `key value`, as in `.netrc` and in prose.
     Blank,
 }
@@ -71,7 +74,12 @@ impl Search<'_> {
         let start = text.skip_back(stem.start, MAX_KEY_LEN, |byte| DOTTED.has(byte));
         let name = trim_escape(text, start).min(stem.start)..end;
 
+        let bracket = end + usize::from(text.at(end) == b'=');
+        if self.idiom(&name) || text.at(bracket) == b'(' && self.call(&name, bracket) {
+            return;
+        }
         let mut after = skip_colours(text, end);
+        after += spelled_quote(text, after).map_or(0, str::len);
         let quote = Quote::starting_at(text, after);
         after += quote.map_or(0, Quote::len);
         if self.named_pair(&name, after) {
@@ -89,7 +97,11 @@ impl Search<'_> {
             Some(link) => link,
             None if quote.is_some() && !is_flag => return,
             None if is_flag && (next > after || is_break(text.at(next))) => (Link::Argument, next),
-            None if next > after && may_follow_blank(text, &name, next) => (Link::Blank, next),
+            None if next == after => return,
+            None if follows_setter(text, &name) => (Link::Argument, next),
+            None if text.at(next) == b'|' && is_cell(text, name.start) => (Link::Cell, next + 1),
+            None if text.at(next).is_ascii_digit() && text.has(next + 1, ": ") => (Link::Colon, next + 2),
+            None if may_follow_blank(text, &name, next) => (Link::Blank, next),
             None => return,
         };
         if let Some(key) = self.sensitive(name, link, quote) {
@@ -105,10 +117,10 @@ impl Search<'_> {
             && (matches!(text.before(name.start), b'?' | b'&')
                 || ["&amp;", "\\u0026"].iter().any(|separator| text.has_before(name.start, separator)));
         let signs = is("sig") || text.has_before(name.end, "signature");
-        if link == Link::Colon && is_part_of_name(text, &name) {
+        if link == Link::Colon && is_part_of_name(text, &name) || link == Link::Argument && is_switch(&text[name.clone()]) {
             return None;
         }
-        let (is_bare_key, is_bearer) = (is("key"), is("bearer"));
+        let (is_bare_key, is_bearer, is_code) = (is("key"), is("bearer"), is("code"));
         if is_bare_key && text.before(name.start) == b' ' {
             // "API key: …" is one name.
             let widened = text.skip_back(name.start - 1, 16, |byte| byte.is_ascii_alphabetic())..name.end;
@@ -120,7 +132,7 @@ impl Search<'_> {
             None if !is_parameter || self.engine.keys.is_exempt(&text[name.clone()]) => return None,
             // Outside a URL, a signature proves something and opens nothing.
             None if signs => Sensitivity::Credential,
-            None if is_bare_key => Sensitivity::Doubtful,
+            None if is_bare_key || is_code => Sensitivity::Doubtful,
             sensitivity => sensitivity?,
         };
         let rule = match sensitivity {
@@ -171,19 +183,45 @@ fn follows_login(text: &[u8], start: usize) -> bool {
     text.has_before(text.skip_blanks_back(user), "login")
 }
 
-/// A line of `.netrc`, `redis.conf` or a Dockerfile. A capital alone marks a sentence or a heading.
+/// A line of `.netrc` or `redis.conf`. A capital alone marks a sentence or a heading.
 fn is_setting(text: &[u8], name: &Range<usize>) -> bool {
     let is_heading = text.at(name.start).is_ascii_uppercase() && text.at(name.start + 1).is_ascii_lowercase();
-    let lead = text.skip_blanks_back(name.start);
-    follows_login(text, name.start)
-        || text.has_before(lead, "ENV") && lines::indentation(text, lead - 3).is_some()
-        || !is_heading && lines::indentation(text, name.start).is_some()
+    follows_login(text, name.start) || !is_heading && lines::indentation(text, name.start).is_some()
 }
 
-/// `/etc/passwd: denied` and `arn:aws:…:secret:name` hold no key.
+/// `ENV NAME value`, `add_header Name value` and the like.
+fn follows_setter(text: &[u8], name: &Range<usize>) -> bool {
+    static SETTERS: WordSet = WordSet::new(
+        "setx setenv proxy_set_header add_header grpc_set_header fastcgi_param uwsgi_param set-header add-header",
+    );
+    let end = text.skip_blanks_back(name.start);
+    let word = &text[text.skip_back(end, 20, |byte| URL_SAFE.has(byte))..end];
+    let name = &text[name.clone()];
+    // "set token bucket" is prose, and `set aws_secret_access_key …` is not.
+    let is_setting = || !is_plain_word(name) || matches!(name, b"requirepass" | b"masterauth" | b"Authorization");
+    word == b"ENV" || SETTERS.has(word) || word.eq_ignore_ascii_case(b"set") && is_setting()
+}
+
+/// Whether `start` is the first thing in the first cell of a table's row.
+fn is_cell(text: &[u8], start: usize) -> bool {
+    let bar = text.skip_blanks_back(start);
+    text.before(bar) == b'|' && lines::indentation(text, bar - 1).is_some()
+}
+
+/// `--no-password` takes no value.
+fn is_switch(flag: &[u8]) -> bool {
+    ["--no-", "--ask-", "--skip-", "--without-", "--show-", "--prompt-", "--with-registry-"].iter().any(|lead| flag.has(0, lead))
+}
+
+/// `/etc/passwd: denied`, `"https://…/token": EOF` and `arn:aws:…:secret:name` hold no key.
 fn is_part_of_name(text: &[u8], name: &Range<usize>) -> bool {
     match text.before(name.start) {
-        b'/' => text.before(name.start - 1) != b'/' && is_blank(text.at(name.end + 1)),
+        b'/' => match Quote::starting_at(text, name.end) {
+            Some(quote) => text.at(text.skip_blanks(name.end + quote.len() + 1)).is_ascii_alphanumeric(),
+            None => text.before(name.start - 1) != b'/' && is_blank(text.at(name.end + 1)),
+        },
+        // A test runner's verdict.
+        _ if text[name.clone()] == *b"PASS" => text.has_before(name.start, "--- ") || text.has(name.end, ": test"),
         b':' => text.has(text.skip_back(name.start, 96, |byte| DOTTED.has(byte) || byte == b':'), "arn:"),
         _ => false,
     }

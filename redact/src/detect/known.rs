@@ -49,7 +49,9 @@ fn text_spellings(value: &str) -> Vec<String> {
     let escaped = json_escaped(value);
     let mut spellings = vec![value.to_owned(), escaped.replace('/', "\\/"), json_escaped(&escaped)];
     for in_capitals in [false, true] {
-        spellings.extend(["", "<>&", "<>&'=", "<>&'+"].map(|also| unicode_escaped(&escaped, also, in_capitals)));
+        for spelling in ["", "<>&", "<>&'=", "<>&'+"].map(|also| unicode_escaped(&escaped, also, in_capitals)) {
+            spellings.extend([spelling.replace('/', "\\/"), json_escaped(&spelling), spelling]);
+        }
         for kept in ["", "-._~", "-._~/", "-._*", "-._~!*'()"] {
             let encoded = percent_encoded(value, kept, in_capitals);
             spellings.extend([encoded.replace("%20", "+"), encoded]);

@@ -8,6 +8,7 @@ mod bare;
 pub(crate) mod command;
 mod encoded;
 pub(crate) mod header;
+mod idiom;
 mod key;
 pub(crate) mod known;
 pub(crate) mod kubernetes;
@@ -46,6 +47,10 @@ pub(crate) enum Detector {
     GoDataSource,
     Flag,
     Identified,
+    OauthCode,
+    RabbitmqUser,
+    SecureString,
+    Pgpass,
     KeyArmour,
     KeyWithoutArmour,
     PuttyKey,
@@ -62,6 +67,10 @@ const KEYWORDS: &[(Detector, Place, &[&str])] = &[
     (Detector::GoDataSource, Place::Anywhere, &["@tcp(", "@unix("]),
     (Detector::Flag, Place::Anywhere, &[" -p", " -u", " -a", " -w", " -b", " -k", " -s", "\"-p", "\"-u", "\"-a", "'-p", "'-u", "--user", "--proxy-user"]),
     (Detector::Identified, Place::Anywhere, &["fied "]),
+    (Detector::OauthCode, Place::Anywhere, &["?code=", "&code="]),
+    (Detector::RabbitmqUser, Place::Anywhere, &["add_user"]),
+    (Detector::SecureString, Place::WordEnd, &["securestring"]),
+    (Detector::Pgpass, Place::Anywhere, &[":5432:", ":6432:"]),
     (Detector::KeyArmour, Place::Anywhere, &["key--", "key --", "key block--"]),
     (Detector::PuttyKey, Place::Anywhere, &["vate-lines:"]),
     (Detector::KubernetesData, Place::Anywhere, &["ata:", "ata\"", "ata\\", "ata'"]),
@@ -215,6 +224,10 @@ impl Visitor<Detector> for Search<'_> {
             Detector::GoDataSource => self.go_data_source(at),
             Detector::Flag => self.flag(at),
             Detector::Identified => self.identified(literal),
+            Detector::OauthCode => self.key(at + 1..literal.end - 1),
+            Detector::RabbitmqUser => self.rabbitmq_user(&literal),
+            Detector::SecureString => self.secure_string(literal),
+            Detector::Pgpass => self.pgpass(literal),
             Detector::KeyArmour => self.key_armour(at),
             Detector::KeyWithoutArmour => self.key_without_armour(at),
             Detector::PuttyKey => self.putty_key(literal),

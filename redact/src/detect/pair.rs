@@ -13,7 +13,7 @@ use crate::text::{Peek, lines};
 
 pub(crate) static NAME_FIELDS: WordSet = WordSet::new("name key parameterkey parametername optionname header k");
 pub(crate) static VALUE_FIELDS: WordSet =
-    WordSet::new("value values stringvalue intvalue bytesvalue arrayvalue parametervalue val v");
+    WordSet::new("value values stringvalue intvalue bytesvalue arrayvalue parametervalue val v string");
 /// Fields that may stand between a name and its value.
 static OTHER_FIELDS: WordSet = WordSet::new("type sensitive secure description namespace");
 
@@ -66,20 +66,50 @@ impl Search<'_> {
         if let Some(key) = self.sensitive(name.clone(), Link::Equals, None) {
             if text.at(after) == b'>' {
                 self.value(&Key { link: Link::Element, ..key }, after + 1);
+            } else if text.has_before(label.start, "form-data; ") {
+                self.form_field(&key, after);
             } else if !self.value_before_name(&key, label.start) {
                 let closing_tag = if text.has(after, "</") { text.skip_at_most(after, 24, |byte| byte != b'>') + 1 } else { after };
-                self.value_field(&key, closing_tag);
+                if !self.value_field(&key, closing_tag) {
+                    self.value_below(&key, label.start, closing_tag);
+                }
             }
         }
         true
     }
 
-    /// Masks the `value` field that comes next after `at`, past a few harmless ones.
-    pub(super) fn value_field(&mut self, key: &Key, mut at: usize) {
+    /// A part of a multipart form, whose value comes after an empty line.
+    fn form_field(&mut self, key: &Key, at: usize) {
+        // Escaped, each line break counts as two.
+        let start = self.skip_layout(key.name.start, at).and_then(|at| if self.text.at(at) == b'\\' { self.skip_layout(key.name.start, at) } else { Some(at) });
+        if let Some(start) = start.filter(|&start| start > at && !self.text.has(start, "--") && !self.text.has(start, "content-")) {
+            let end = self.word_end(start, Setting::Header);
+            self.judge(key, start..end);
+        }
+    }
+
+    /// A `value` label right below the name's, when each line has a prefix such as a timestamp or a diff's `+`.
+    fn value_below(&mut self, key: &Key, label: usize, name_end: usize) {
+        const MAX_PREFIX: usize = 256;
+        let text = self.text;
+        let line = text.skip_back(label, MAX_PREFIX, |byte| byte != b'\n');
+        let is_last_on_line = lines::is_finished(text, name_end + usize::from(text.at(name_end) == b','));
+        if line < label && text.before(line) == b'\n' && is_last_on_line && let Some(next) = self.next_line(key.name.start, name_end) {
+            // Timestamps vary in width by a few digits.
+            let width = text.skip_at_most(next, label - line + 3, |byte| byte != b'\n');
+            let is_label = |&at: &usize| text.has(at, "value") && !ALNUM.has(text.before(at));
+            if let Some(at) = (next + (label - line).saturating_sub(3)..width).find(is_label) {
+                self.value_field(key, at - Quote::ending_at(text, at).map_or(0, Quote::len));
+            }
+        }
+    }
+
+    /// Masks the `value` field that comes next after `at`, past a few harmless ones. `false` if there is none.
+    pub(super) fn value_field(&mut self, key: &Key, mut at: usize) -> bool {
         let (text, anchor) = (self.text, key.name.start);
         for _ in 0..6 {
             let after_comma = skip_padding(text, at) + usize::from(text.at(skip_padding(text, at)) == b',');
-            let Some(mut label) = self.skip_layout(anchor, after_comma) else { return };
+            let Some(mut label) = self.skip_layout(anchor, after_comma) else { break };
             let is_element = text.at(label) == b'<';
             let quote = Quote::starting_at(text, label);
             label += quote.map_or(usize::from(is_element), Quote::len);
@@ -89,7 +119,7 @@ impl Search<'_> {
                 true => element_end(text, end).map(|end| (Link::Element, end)),
                 false => separator(text, text.skip_blanks(after), is_blank(text.at(after))),
             };
-            let (Some((link, value)), Some(word)) = (link, text.get(label..end)) else { return };
+            let (Some((link, value)), Some(word)) = (link, text.get(label..end)) else { break };
             let value = text.skip_blanks(value);
             if VALUE_FIELDS.has(word) && text.at(value) == b'{' && self.stand_in_end(value).is_none() {
                 at = value + 1;
@@ -97,14 +127,15 @@ impl Search<'_> {
                 let previous = std::mem::replace(&mut self.done.value, 0);
                 self.labelled_value(key, label..end, link, quote, value);
                 self.done.value = self.done.value.max(previous);
-                return;
+                return true;
             } else if OTHER_FIELDS.has(word) {
                 let string = Quote::starting_at(text, value).and_then(|quote| self.string(anchor, value, quote));
                 at = string.map_or_else(|| self.word_end(value, Setting::List), |(_, end)| end);
             } else {
-                return;
+                break;
             }
         }
+        false
     }
 
     /// Reads a value as if its label were the sensitive key, since the label shows the syntax.

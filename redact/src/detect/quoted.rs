@@ -47,6 +47,21 @@ impl Search<'_> {
         }
     }
 
+    /// The content of a string between two of `&quot;` or the like. A real quote or the line's end ends it too.
+    pub(super) fn spelled_string(&self, opening: usize, quote: &str) -> Range<usize> {
+        let (text, start) = (self.text, opening + quote.len());
+        let mut end = start;
+        loop {
+            end = text.skip(end, |byte| !matches!(byte, b'&' | b'\\' | b'"') && !is_break(byte));
+            if text.at(end) == b'"' {
+                return start..(end + 1 - Quote::of_mark(text, end).len()).max(start);
+            } else if is_break(text.at(end)) || text.has(end, quote) && text.before(end) != b'\\' {
+                return start..end;
+            }
+            end += 1;
+        }
+    }
+
     /// Whether the quote at `mark` ends a JSON string that is open at `inside`.
     pub(super) fn closes_string(&mut self, inside: usize, mark: usize) -> bool {
         let text = self.text;

@@ -10,7 +10,7 @@ use crate::scan::{LONG_WORD, LONG_WORD_LEN, Place, Trigger, Visitor};
 use crate::text::Peek;
 use crate::text::class::{ALNUM, ANY_BASE64, Class, URL_SAFE};
 use crate::text::escapes::{separator_end, trim_escape};
-use crate::text::words::reads_as_words;
+use crate::text::words::{reads_as_name, reads_as_words};
 
 /// A prefix is found for free if every credential of its format starts with a long word.
 pub(super) fn place(format: &Format, prefix: &str) -> Place {
@@ -71,7 +71,7 @@ impl Search<'_> {
         }
         let Some(least_end) = body_end(format, text, prefix.end) else { return };
         let class = format.tail.class();
-        if format.unless_words && reads_as_words(&text[prefix.end..text.skip_at_most(prefix.end, 48, |b| class.has(b))]) {
+        if format.unless_words && reads_as_name(&text[prefix.end..text.skip_at_most(prefix.end, 48, |b| class.has(b))]) {
             return;
         }
         if ALNUM.covers(&trigger.literal) && is_inside_blob(text, prefix.start) {

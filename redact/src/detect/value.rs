@@ -9,8 +9,8 @@ use crate::keys::harmless::{is_secret, is_stand_in, is_type_name, looks_generate
 use crate::span::Span;
 use crate::text::class::{ALNUM, is_blank, is_break, is_quote};
 use crate::text::escapes::{skip_colours, skip_padding};
-use crate::text::quotes::Quote;
-use crate::text::words::{WordSet, is_plain_word};
+use crate::text::quotes::{Quote, spelled_quote};
+use crate::text::words::{WordSet, is_plain_word, reads_as_name};
 use crate::text::{Peek, lines};
 
 /// Types that debug output wraps a string in, as in `Some("…")`.
@@ -27,6 +27,7 @@ impl Search<'_> {
         let mut start = skip_padding(text, at);
         match key.link {
             Link::Element => return self.element_text(key, start),
+            Link::Cell => return self.cell(key, start),
             Link::Argument if is_break(text.at(start)) => return self.argument_on_next_line(key, start),
             Link::Equals if start > skip_colours(text, at) && self.starts_field(start) => return,
             Link::Blank if text.has(start, "is ") => start = skip_padding(text, start + 2),
@@ -50,6 +51,12 @@ impl Search<'_> {
         let start = self.unwrap(key, at)?;
         if let Some(quote) = Quote::starting_at(text, start) {
             return self.quoted_value(key, start, quote);
+        }
+        if let Some(quote) = spelled_quote(text, start) {
+            let content = self.spelled_string(start, quote);
+            self.done.key = self.done.key.max(content.end);
+            self.judge(key, content.clone());
+            return Some(content.end);
         }
         let takes_structure = matches!(key.link, Link::Equals | Link::SpacedEquals | Link::Colon);
         if matches!(key.link, Link::Comma | Link::Comparison) {
@@ -81,6 +88,10 @@ impl Search<'_> {
                 }
                 b'(' | b'[' if name.at(0).is_ascii_uppercase() && WRAPPERS.has(name) => {
                     self.skip_layout(key.name.start, name_end + 1)?
+                }
+                // PHP's `var_dump`.
+                b'(' if name == b"string" && text.at(name_end + 1).is_ascii_digit() => {
+                    text.skip_at_most(name_end + 1, 12, |byte| byte.is_ascii_digit() || matches!(byte, b')' | b' '))
                 }
                 b'[' if text.has(at, "[]string{") => return Some(at + "[]string".len()),
                 b'[' if text.has(at, "[]byte(") => at + "[]byte(".len(),
@@ -216,6 +227,18 @@ impl Search<'_> {
             self.list(key, at);
         } else {
             self.value_field(key, at);
+        }
+    }
+
+    /// The second and last cell of a row. With more cells or a plain word, the row may be a heading.
+    fn cell(&mut self, key: &Key, start: usize) {
+        let text = self.text;
+        let end = text.skip(start, |byte| byte > b' ');
+        let bar = text.skip_blanks(end);
+        let word = &text[start.min(end)..end];
+        let is_name = is_plain_word(word) || reads_as_name(word) && !word.iter().any(u8::is_ascii_digit);
+        if text.at(bar) == b'|' && lines::is_finished(text, bar + 1) && !is_name {
+            self.judge(key, start..end);
         }
     }
 

@@ -11,9 +11,11 @@ use crate::detect::pair::{NAME_FIELDS, VALUE_FIELDS};
 use crate::engine::Engine;
 use crate::keys::Sensitivity;
 use crate::keys::harmless::{is_secret, is_stand_in, looks_generated};
+use crate::keys::vocabulary::DESCRIPTORS;
 use crate::rules::RuleId;
 use crate::span::Span;
 use crate::text::Peek;
+use crate::text::words::words_backwards;
 
 /// JSON inside more strings than this is read as text.
 const MAX_NESTING: u8 = 4;
@@ -108,7 +110,9 @@ impl Judge<'_> {
         for value in tape.children(object).filter(|&value| is_marked(value)) {
             let key = tape.text(value - 1);
             is_list |= *key == *b"kind" && *tape.text(value) == *b"SecretList";
-            named = named.or_else(|| NAME_FIELDS.has(&key).then(|| self.sensitive(value))?);
+            let is_secure_type = key.eq_ignore_ascii_case(b"type") && *tape.text(value) == *b"SecureString";
+            named = named.or_else(|| NAME_FIELDS.has(&key).then(|| self.names_secret(value))?);
+            named = named.or(is_secure_type.then_some(Role::Sensitive(value, Sensitivity::Password)));
         }
         // `"password": {"value": …}` hands its role on to the field that holds the value.
         let named = named.or(Some(role).filter(|role| matches!(role, Role::Sensitive(..))));
@@ -122,7 +126,7 @@ impl Judge<'_> {
                     Role::Secret(RuleId::KubernetesSecret)
                 }
                 _ if is_list && *tape.text(key) == *b"items" => Role::ListedSecret,
-                _ => self.sensitive(key).or(named.filter(|_| VALUE_FIELDS.has(&tape.text(key)))).unwrap_or_default(),
+                _ => self.sensitive(key).or(named.filter(|_| VALUE_FIELDS.has(&tape.text(key)))).unwrap_or_else(|| self.entry_role(role, key)),
             };
             if role != Role::Kept && !self.strings_only {
                 has_masked_key |= self.search(key);
@@ -143,12 +147,25 @@ impl Judge<'_> {
             && !self.engine.disabled.contains(&RuleId::KubernetesSecret)
     }
 
+    /// The role of the value of the key at `key`, if that is sensitive. A route such as `/oauth/token` is not.
+    fn sensitive(&self, key: usize) -> Option<Role> {
+        self.names_secret(key).filter(|_| self.tape.text(key).at(0) != b'/')
+    }
+
     /// The role of what the string at `name` names, if that is sensitive.
-    fn sensitive(&self, name: usize) -> Option<Role> {
+    fn names_secret(&self, name: usize) -> Option<Role> {
         let text = self.tape.tokens[name].is_marked.then(|| self.tape.text(name))?;
-        // A route such as `/oauth/token` is no key, and neither is the label of a mask.
-        let is_key = text.at(0) != b'/' && !(text.ends_with(b"]") && self.engine.replacer.holds_mask(&text));
-        self.engine.keys.classify(&text).filter(|_| is_key).map(|sensitivity| Role::Sensitive(name, sensitivity))
+        let is_mask = text.ends_with(b"]") && self.engine.replacer.holds_mask(&text);
+        self.engine.keys.classify(&text).filter(|_| !is_mask).map(|sensitivity| Role::Sensitive(name, sensitivity))
+    }
+
+    /// A plural holds one secret under each key, as in `"passwords": {"ada": …}`.
+    fn entry_role(&self, map_role: Role, key: usize) -> Role {
+        let Role::Sensitive(map, _) = map_role else { return Role::Ordinary };
+        let (map, key) = (self.tape.text(map), self.tape.text(key));
+        let is_plural = ["passwords", "secrets", "tokens", "keys"].iter().any(|end| map.has_before(map.len(), end));
+        let is_about_map = words_backwards(&key).next().is_some_and(|word| DESCRIPTORS.has(word));
+        if is_plural && !is_about_map && !self.engine.keys.is_exempt(&key) { map_role } else { Role::Ordinary }
     }
 
     fn array(&mut self, array: usize, role: Role, progress: &Progress) {

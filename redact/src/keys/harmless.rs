@@ -36,7 +36,26 @@ pub(crate) fn is_secret(key: &[u8], sensitivity: Sensitivity, value: &[u8], repl
     }
     let is_folder = key.eq_ignore_ascii_case(b"pwd") && (value.at(0) == b'/' || value.has(1, ":\\"));
     let is_tally = key.eq_ignore_ascii_case(b"pass") && value.len() < 4 && value.iter().all(u8::is_ascii_digit);
-    !((is_folder && reads_as_path(value)) || is_tally || is_stand_in(value, replacer) || is_reference(value))
+    let is_other = sensitivity == Sensitivity::Credential && (is_quantity(value) || matches!(value, b"read" | b"write"));
+    !((is_folder && reads_as_path(value)) || is_tally || is_other || names_object(key, value) || is_stand_in(value, replacer) || is_reference(value))
+}
+
+/// A version or a duration, as in `jsonwebtoken: ^9.0.2` and `token=0.4ms`.
+fn is_quantity(value: &[u8]) -> bool {
+    let start = usize::from(matches!(value.at(0), b'^' | b'~' | b'v'));
+    let end = value.skip_at_most(start, 10, |byte| byte.is_ascii_digit() || byte == b'.');
+    let is_version = end == value.len() && value.iter().filter(|&&byte| byte == b'.').count() == 2;
+    value.at(start).is_ascii_digit() && (is_version || end < 7 && matches!(&value[end..], b"ms" | b"ns" | b"us"))
+}
+
+/// Kubernetes logs a Secret as `secret=namespace/name`.
+fn names_object(key: &[u8], value: &[u8]) -> bool {
+    static OBJECT: Class = Class::new("0-9a-z./-");
+    key.eq_ignore_ascii_case(b"secret")
+        && value.len() <= MAX_HARMLESS_LEN
+        && OBJECT.covers(value)
+        && value.iter().filter(|&&byte| byte == b'/').count() == 1
+        && reads_as_words(value)
 }
 
 fn reads_as_path(value: &[u8]) -> bool {
@@ -136,7 +155,7 @@ fn is_uuid(value: &[u8]) -> bool {
 /// What source code reads a secret from.
 static CODE_ROOTS: WordSet = WordSet::new(
     "os process env environ system self this config cfg conf settings options opts args params req request
-     var local data module secrets props ctx form user credentials creds import",
+     var local data module secrets props ctx form user credentials creds import random_password random_string",
 );
 
 static TYPE_NAMES: WordSet = WordSet::new("string str &str bytes bool boolean int secretstr secretstring any");

@@ -39,7 +39,7 @@ pub(super) static QUALIFIERS: WordSet = WordSet::new(
 );
 
 /// After a sensitive word, these name something about the secret: `password_file`.
-pub(super) static DESCRIPTORS: WordSet = WordSet::new(
+pub(crate) static DESCRIPTORS: WordSet = WordSet::new(
     "file files filename path paths dir directory location name names ref refs reference arn id ids uid uuid
      url uri endpoint host port address addr sock socket server namespace type types kind format encoding
      count counts total sum len length size bits limit max min num number usage used rate budget index idx
@@ -63,6 +63,9 @@ static PLAIN_TOKENS: WordSet = WordSet::new(
     "max min num per first last next prev page pagination continuation continue cursor sync resume eos bos pad
      unk sep cls mask stop start end unexpected cancellation cancel idempotency fencing input output",
 );
+
+/// Before "secret", these mostly make it the name of a Kubernetes Secret.
+static SECRET_OBJECTS: WordSet = WordSet::new("existing pull tls cert certificate ca from external sealed");
 
 /// Words that end in "pass" and are no passwords.
 static OTHER_PASSES: WordSet =
@@ -104,6 +107,7 @@ pub(super) fn sensitivity(word: &[u8], before: &[u8]) -> Option<Sensitivity> {
         b's' if ends("credentials") || is("creds") => Credential,
         b's' if ends("keys") && (names_key(4) || ends_in_api(4)) => Credential,
         b's' if ends("secrets") || ends("tokens") => Doubtful,
+        b't' if is("secret") && SECRET_OBJECTS.has(before) => Doubtful,
         b't' if ends("secret") => Password,
         b't' if is("jwt") => Credential,
         b't' if is("pat") && !before.is_empty() => Doubtful,

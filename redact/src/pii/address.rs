@@ -6,6 +6,10 @@ use std::ops::Range;
 use super::starts_word;
 use crate::text::Peek;
 use crate::text::class::{ALNUM, HEX, WORD};
+use crate::text::words::WordSet;
+
+/// In a user agent, their versions have four parts.
+static BROWSERS: WordSet = WordSet::new("chrome chromium headlesschrome crios edg edge edga opr yabrowser version");
 
 /// The end of a number from 0 to 255.
 #[inline]
@@ -28,7 +32,8 @@ pub(super) fn v4(text: &[u8], at: usize) -> Option<Range<usize>> {
     let goes_on = ALNUM.has(text.at(end)) || text.at(end) == b'.' && text.at(end + 1).is_ascii_digit();
     let lead = text.before(start);
     let is_inside = lead == b'.' && text.before(start - 1).is_ascii_digit() || ALNUM.has(lead) && !starts_word(text, start);
-    (!goes_on && !is_inside).then_some(start..end)
+    let is_browser = lead == b'/' && BROWSERS.has(&text[text.skip_back(start - 1, 16, |byte| byte.is_ascii_alphabetic())..start - 1]);
+    (!goes_on && !is_inside && !is_browser).then_some(start..end)
 }
 
 /// The address with its `::` at `at`, or with no `::` and its first colon there.

@@ -1,1 +1,10 @@
-//! Tests.
+//! Tests that need to see the rule table or the plain matcher. The rest are in `tests/`.
+
+mod differential;
+mod formats;
+
+use proptest::test_runner::{Config, RngSeed};
+
+pub(crate) fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}

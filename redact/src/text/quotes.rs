@@ -37,6 +37,13 @@ impl Quote {
     }
 }
 
+/// The quote at `at`, if it is spelled out, as HTML and some JSON encoders do.
+#[inline]
+pub(crate) fn spelled_quote(text: &[u8], at: usize) -> Option<&'static str> {
+    const SPELLINGS: [&str; 7] = ["&quot;", "&#34;", "&#39;", "&#x27;", "&apos;", "\\u0022", "\\u0027"];
+    matches!(text.at(at), b'&' | b'\\').then(|| SPELLINGS.into_iter().find(|quote| text.has(at, quote)))?
+}
+
 /// Whether what follows a quote is what follows a string in JSON.
 pub(crate) fn is_json_boundary(text: &[u8], after_quote: usize) -> bool {
     let next = text.at(text.skip_blanks(after_quote));

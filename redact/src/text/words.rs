@@ -108,6 +108,21 @@ pub(crate) fn reads_as_words(text: &[u8]) -> bool {
     !is_choppy && in_words * 2 > sample.len() - separators
 }
 
+/// Stricter than [`reads_as_words`], for where a wrong guess would let a token through.
+pub(crate) fn reads_as_name(text: &[u8]) -> bool {
+    let sample = &text[..text.len().min(48)];
+    let has_small = sample.iter().any(u8::is_ascii_lowercase);
+    let is_word = |word: &&[u8]| is_pronounceable(word) && (!has_small || word.at(1).is_ascii_lowercase());
+    let in_words: usize = words_backwards(sample).filter(is_word).map(<[u8]>::len).sum();
+    let letters = sample.iter().filter(|byte| byte.is_ascii_alphabetic()).count();
+    let digits_inside = sample.windows(2).filter(|w| w[0].is_ascii_digit() && w[1].is_ascii_alphabetic()).count();
+    // Short words, numbers and hashes may stand between separators, and random text has few of those.
+    let pieces = sample.split(|byte| !byte.is_ascii_alphanumeric());
+    let is_one_case = !has_small || !sample.iter().any(u8::is_ascii_uppercase);
+    let is_joined = is_one_case && pieces.filter(|piece| piece.iter().all(u8::is_ascii_alphabetic) && is_pronounceable(piece)).count() > 1;
+    reads_as_words(sample) && (is_joined || digits_inside == 0 && in_words * 5 >= letters * 4)
+}
+
 /// One word in lower case, or with a capital first.
 pub(crate) fn is_plain_word(text: &[u8]) -> bool {
     text.split_first().is_some_and(|(first, rest)| {
