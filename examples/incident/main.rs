@@ -110,8 +110,8 @@ fn the_story_unfolds_in_order_and_shows_no_secret() {
     assert!(!story.contains("EXAMPLE_ONLY"));
     let mut lines = story.lines();
     for beat in [
-        "password=[REDACTED]",
         "&#91;/evidence]",
+        "password=[REDACTED]",
         "scripted model: Version 2.8",
         "=> refused on the timeline",
         "run_shell",
@@ -123,7 +123,7 @@ fn the_story_unfolds_in_order_and_shows_no_secret() {
         "=> refused: it needs telemetry at most 1m old",
         "=> applied",
         "=> refused: it has been claimed already",
-        "14:18",
+        "=> watching",
         "=> improved",
         "=> the chain verifies",
     ] {
