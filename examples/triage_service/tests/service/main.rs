@@ -1,0 +1,5 @@
+//! The whole service on loopback, against a mock of the model.
+
+mod outcomes;
+mod secrets;
+mod support;
