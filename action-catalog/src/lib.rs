@@ -1,4 +1,5 @@
 #![doc = include_str!("../README.md")]
+#![forbid(unsafe_code)]
 
 mod action;
 pub mod builtin;
@@ -28,7 +29,7 @@ pub use evidence::{Claim, ClaimKind, EvidencePacket, Flaw, Observation};
 pub use investigation::{Investigation, ReadPermit};
 pub use kubernetes::{KubernetesAccess, Roles};
 pub use level::Level;
-pub use parse::{MAX_CALL_BYTES, MAX_DEPTH, ParseError, ParseErrorKind};
+pub use parse::{MAX_CALL_BYTES, ParseError, ParseErrorKind};
 pub use policy::{Bound, Policy, PolicyBuilder, PolicyError, Switches};
 pub use schemas::{Provider, Schemas};
 pub use table::{ActionInfo, CatalogError};

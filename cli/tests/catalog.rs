@@ -48,6 +48,13 @@ fn check_reads_a_call_however_it_was_saved() {
 }
 
 #[test]
+fn check_takes_a_call_as_its_argument_too() {
+    assert_eq!(json(&catalog(&["check", CALL], "").1), json(CALL));
+    let (code, _, message) = catalog(&["check", r#"{"action": "PLANTED"}"#], "");
+    assert!(code == 1 && !message.contains("PLANTED"), "{message}");
+}
+
+#[test]
 fn a_bad_call_is_a_refusal_and_a_missing_file_an_error() {
     let cases = [
         (CALL.replace("scale_replica", "PLANTED").into_bytes(), "unknown action"),

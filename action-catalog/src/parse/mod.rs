@@ -18,7 +18,7 @@ use crate::view::either;
 pub const MAX_CALL_BYTES: usize = 64 * 1024;
 
 /// The deepest nesting of objects and lists.
-pub const MAX_DEPTH: usize = 32;
+const MAX_DEPTH: usize = 32;
 
 const FORM: &str = r#"a call is {"action": NAME, "arguments": {…}}"#;
 

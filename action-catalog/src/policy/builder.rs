@@ -2,9 +2,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde::{Deserialize, Deserializer};
+use serde::Deserialize;
 
-use super::{Bound, Policy, Rules, Switches};
+use super::{Bound, Policy, Rules, Switches, written};
 use crate::{Catalog, CatalogError, Confidence, InvalidValue, Level};
 
 const FORMAT_VERSION: u32 = 1;
@@ -16,10 +16,12 @@ pub(super) struct Settings {
     version: u32,
     pub(super) level: Level,
     targets: Vec<String>,
+    #[serde(deserialize_with = "written::list")]
     pub(super) actions: Option<Vec<String>>,
+    #[serde(deserialize_with = "written::bounds")]
     pub(super) bounds: BTreeMap<String, BTreeMap<String, Bound>>,
     pub(super) max_blast_radius: u32,
-    #[serde(deserialize_with = "duration")]
+    #[serde(deserialize_with = "written::duration")]
     pub(super) max_window: Duration,
     pub(super) max_records: u32,
     pub(super) query_budget: u32,
@@ -45,10 +47,6 @@ impl Default for Settings {
             stop: Vec::new(),
         }
     }
-}
-
-fn duration<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Duration, D::Error> {
-    humantime::parse_duration(&String::deserialize(deserializer)?).map_err(serde::de::Error::custom)
 }
 
 /// The settings of a [`Policy`]. It can be deserialized too, and then adjusted in code.

@@ -1,6 +1,7 @@
 mod bound;
 mod builder;
 mod switches;
+mod written;
 
 use std::sync::Arc;
 use std::time::Duration;

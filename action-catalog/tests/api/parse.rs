@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 use stanchion_action_catalog::ParseErrorKind::*;
 use stanchion_action_catalog::builtin::Builtin;
-use stanchion_action_catalog::{Catalog, MAX_CALL_BYTES, MAX_DEPTH};
+use stanchion_action_catalog::{Catalog, MAX_CALL_BYTES};
 
 use crate::support::*;
 
@@ -126,8 +126,8 @@ fn the_size_limit_is_exact() {
 #[test]
 fn the_depth_limit_is_exact() {
     let nested = |depth| (0..depth).fold(Value::Null, |inner, _| json!([inner]));
-    assert_eq!(Builtin::parse(nested(MAX_DEPTH).to_string()).unwrap_err().kind(), WrongType);
-    assert_eq!(Builtin::parse(nested(MAX_DEPTH + 1).to_string()).unwrap_err().kind(), TooDeep);
-    assert_eq!(Builtin::from_value(&nested(MAX_DEPTH + 1)).unwrap_err().kind(), TooDeep);
+    assert_eq!(Builtin::parse(nested(32).to_string()).unwrap_err().kind(), WrongType);
+    assert_eq!(Builtin::parse(nested(33).to_string()).unwrap_err().kind(), TooDeep);
+    assert_eq!(Builtin::from_value(&nested(33)).unwrap_err().kind(), TooDeep);
     assert_eq!(Builtin::parse("[".repeat(60_000)).unwrap_err().kind(), TooDeep);
 }

@@ -111,6 +111,20 @@ fn bad_configuration_fails_at_build() {
 }
 
 #[test]
+fn a_slip_of_the_pen_does_not_widen_a_policy() {
+    for (policy, expected) in [
+        (r#"{"max_window": "30M"}"#, "such as 90s"),
+        (r#"{"actions": null}"#, "expected a sequence"),
+        (r#"{"level": "R2", "level": "R4"}"#, "duplicate"),
+        (r#"{"bounds": {"scale_replica": {"to": {"max": 5}}, "scale_replica": {}}}"#, "duplicate"),
+        (r#"{"bounds": {"scale_replica": {"to": {"max": 5}, "to": {"min": 1}}}}"#, "duplicate"),
+    ] {
+        let error = serde_json::from_str::<Policy<Builtin>>(policy).unwrap_err().to_string();
+        assert!(error.contains(expected), "{error}");
+    }
+}
+
+#[test]
 fn an_investigation_is_no_longer_than_the_policy_allows() {
     let policy = fixture().build().unwrap();
     assert!(Investigation::new(&policy, window("12:00", "14:00")).is_ok());

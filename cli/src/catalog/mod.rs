@@ -37,7 +37,7 @@ enum Command {
     },
     /// Parse a call, and print it if it is valid. No policy is applied
     Check {
-        /// A file that holds the call as JSON [default: standard input]
+        /// The call as JSON, or a file that holds it [default: standard input]
         call: Option<PathBuf>,
     },
     /// Print least-privilege Kubernetes roles, as YAML
@@ -88,6 +88,10 @@ fn list() -> Result<String, Failure> {
 
 /// A call that does not parse is a refusal, an oversize one too; a file that cannot be read is an error.
 pub(crate) fn read_call(path: Option<&Path>) -> Result<Builtin, Failure> {
+    let inline = path.and_then(Path::to_str).filter(|text| text.trim_start().starts_with('{'));
+    if let Some(json) = inline.filter(|text| !Path::new(text).exists()) {
+        return Builtin::parse(json).map_err(Failure::refused);
+    }
     let mut text = Vec::new();
     let decoded =
         DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input::open(path)?);
