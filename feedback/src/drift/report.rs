@@ -4,6 +4,7 @@ use stanchion_approval::Report;
 
 /// What became of a heal's call, which the host put to its approval gate.
 #[derive(Debug)]
+#[non_exhaustive]
 pub enum Written {
     /// It was claimed, and this is the target's report.
     Reported(Report),

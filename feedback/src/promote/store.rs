@@ -17,6 +17,7 @@ pub trait ArtifactStore {
 
 /// How a conditional write to a store ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Replaced {
     /// The artifact has the new content.
     Done,

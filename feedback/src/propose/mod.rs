@@ -2,6 +2,7 @@
 
 mod candidate;
 mod recipes;
+mod spans;
 
 pub use self::candidate::{Artifact, Candidate, Kind, MAX_ARTIFACT_BYTES};
 use crate::error::require_text;
@@ -9,6 +10,7 @@ use crate::trial::Trial;
 use crate::{Error, Feedback, Fingerprint, Trigger};
 
 /// A generator's answer.
+#[non_exhaustive]
 pub enum Generated {
     /// New content for the artifact.
     Change {
@@ -27,6 +29,7 @@ pub enum Generated {
 
 /// What came of asking for a proposal.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
 #[must_use]
 pub enum Proposed {
     /// A candidate with this id is ready for its trials.

@@ -72,6 +72,30 @@ fn hallucinations_get_one_verifier() {
 }
 
 #[test]
+fn a_recipe_changes_no_other_byte() {
+    let saved = "\u{feff}{\r\n  \"z\": [18446744073709551617, 1.10, {\"steps\": []}, \"]\\\",\"],\r\n  \"steps\" : [\r\n    \
+                 {},\r\n    {\"retries\":1 , \"name\": \"fetch\"}\r\n  ]\r\n}\r\n\r\n";
+    let proposed = |mut feedback: Feedback, content: &str| match feedback
+        .propose(1, &Artifact::new("rules", content).unwrap(), "operator", no_change)
+        .unwrap()
+    {
+        Proposed::Candidate(id) => Some(feedback.candidate(&id).unwrap().content().to_owned()),
+        _ => None,
+    };
+    assert_eq!(proposed(transient(), saved), Some(saved.replace(":1 ,", ":2 ,")));
+    let verified = "\"fetch\"},\r\n    {\"name\": \"verify_fetch\", \"kind\": \"verifier\"}";
+    assert_eq!(
+        proposed(triggered(|run| run.failed("fetch", Cause::Hallucination)), saved),
+        Some(saved.replace("\"fetch\"}", verified))
+    );
+    for unclear in
+        [saved.replace(":1 ,", ":1, \"retries\": 3,"), format!("{saved}x"), saved.replace("  ]\r", "\r")]
+    {
+        assert_eq!(proposed(transient(), &unclear), None);
+    }
+}
+
+#[test]
 fn a_recipe_that_failed_its_trial_makes_way_for_the_generator() {
     let (mut feedback, artifact) = (transient(), workflow(json!([fetch(1)])));
     let Ok(Proposed::Candidate(id)) = feedback.propose(1, &artifact, "operator", |_, _| panic!()) else {
