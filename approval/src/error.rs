@@ -132,6 +132,8 @@ pub enum Invalid {
     Grant(PolicyError),
     #[error(transparent)]
     Catalog(CatalogError),
+    #[error("the key has a passphrase; sign with `ssh-keygen -Y sign` or through an agent")]
+    KeyHasPassphrase,
     #[error("the system gave no random bytes")]
     NoRandomness,
 }

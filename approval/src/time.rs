@@ -119,7 +119,9 @@ impl Serialize for Span {
 
 impl<'de> Deserialize<'de> for Span {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let duration = humantime::parse_duration(&String::deserialize(deserializer)?);
-        duration.map(Self).map_err(|_| de::Error::custom("expected a duration such as 90s, 5m or 1h"))
+        let text = String::deserialize(deserializer)?;
+        // To `humantime`, `1M` is a month.
+        let duration = humantime::parse_duration(&text).ok().filter(|_| !text.contains('M'));
+        duration.map(Self).ok_or_else(|| de::Error::custom("expected a duration such as 90s, 5m or 1h"))
     }
 }

@@ -125,6 +125,46 @@ fn sign_shows_the_proposal_and_signs_only_on_yes() {
 }
 
 #[test]
+fn sign_turns_down_an_unusable_key_before_it_asks_and_warns_of_an_expiry() {
+    let desk = Desk::new();
+    desk.write("proposal", desk.ok(&PROPOSE.replace("10m", "1ms")));
+    let (code, _, err) = desk.run("sign proposal --key call --as alice", "");
+    assert!(code == 2 && err.starts_with("stanchion: call: expected an OpenSSH private key"), "{err}");
+    desk.fails("sign proposal --key alice --as alice", 1, "it has expired");
+}
+
+#[test]
+fn every_file_is_read_however_it_was_saved() {
+    let desk = Desk::new();
+    let resave = |name: &str| {
+        let text = String::from_utf8(desk.read(name)).unwrap();
+        desk.write(name, format!("\u{feff}\r\n  {}\r\n\r\n", text.replace('\n', " \r\n\r\n")));
+    };
+    ["call", "alice", "approvers"].into_iter().for_each(resave);
+    desk.approve("");
+    resave("signed");
+    desk.claim("");
+}
+
+#[test]
+fn a_capital_m_is_not_taken_for_months() {
+    let desk = Desk::new();
+    desk.fails(&PROPOSE.replace("10m", "10M"), 2, "s, m or h");
+    desk.write("plan", "telemetry_max_age = '1M'");
+    desk.fails(&format!("{PROPOSE} --plan plan"), 2, "such as 90s");
+    desk.approve("");
+    desk.fails(&format!("{CLAIM} --lease 1M"), 2, "s, m or h");
+}
+
+#[test]
+fn a_targets_words_stay_text_even_if_they_look_like_an_option() {
+    let desk = Desk::new();
+    desk.approve("");
+    desk.ok(&format!("record {} --ledger db --outcome unknown --detail -bash:\x1b[2J", desk.claim("")));
+    assert!(desk.ok("audit --ledger db").contains(r#"unknown: "-bash:\u{1b}[2J""#));
+}
+
+#[test]
 fn an_unknown_outcome_blocks_the_target_until_reconciled() {
     let desk = Desk::new();
     desk.approve("");
@@ -249,6 +289,8 @@ fn a_key_with_a_passphrase_signs_directly_and_through_an_agent() {
             echo "$name $(cat $name.pub)" >>approvers
         done
         "$0" approval sign proposal --key carol --as carol --yes >once
+        sed 's/$/\r/' carol >windows && chmod 600 windows
+        "$0" approval sign proposal --key windows --as carol --yes >out 2>err || grep -q 'LF line ends' err
         ssh-add -q dave && rm dave
         "$0" approval sign once --key dave.pub --as dave --yes >signed"#;
     let (code, _, err) = desk.output(Command::new("ssh-agent").args(["sh", "-c", script, STANCHION]), "");
@@ -271,4 +313,15 @@ fn a_ledger_can_be_in_postgres_over_tls() {
     desk.fails(CLAIM, 1, "another ledger");
     desk.ok(&there(CLAIM));
     desk.fails(&there(CLAIM), 1, "claimed already");
+
+    // The server asks this user for a password.
+    let password = "EXAMPLE ONLY&%@";
+    for (user, variable, code) in
+        [("runbook", password, 0), ("runbook", "wrong", 2), ("runbook:wrong", password, 2)]
+    {
+        let args = there("approval status --ledger db").replace("postgres@", &format!("{user}@"));
+        let (got, _, err) =
+            desk.output(Command::new(STANCHION).args(args.split(' ')).env("PGPASSWORD", variable), "");
+        assert!(got == code && !err.contains("wrong"), "{user} {got} {err}");
+    }
 }

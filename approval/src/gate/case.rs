@@ -1,5 +1,6 @@
 //! The whole story of one proposal or grant, folded from the entries that are filed under its id.
 
+use std::fmt;
 use std::sync::Arc;
 use std::time::SystemTime;
 
@@ -13,6 +14,7 @@ use crate::{Envelope, Id, Invalid, Judgement, Outcome, Proposal, Refusal};
 
 /// Where a proposal or a grant stands. Only the first two can change.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Standing {
     /// The ledger holds too few approvals.
     Pending,
@@ -34,6 +36,20 @@ pub enum Standing {
     Expired,
     /// It was open when the ledger's approvals were voided.
     Voided,
+}
+
+impl fmt::Display for Standing {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Pending => f.pad("pending"),
+            Self::Ready => f.pad("ready"),
+            Self::Claimed => f.pad("claimed"),
+            Self::Denied { by } => f.pad(&format!("denied by {by}")),
+            Self::Revoked { by } => f.pad(&format!("revoked by {by}")),
+            Self::Expired => f.pad("expired"),
+            Self::Voided => f.pad("voided"),
+        }
+    }
 }
 
 /// All that the ledger holds about one proposal or grant.

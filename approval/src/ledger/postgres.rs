@@ -1,12 +1,12 @@
 //! A ledger in PostgreSQL.
 
 use std::error::Error;
-use std::fmt;
 use std::sync::{Arc, Mutex, PoisonError, mpsc};
 use std::thread;
 use std::time::Duration;
+use std::{fmt, io};
 
-use postgres::error::SqlState;
+use postgres::error::{Severity, SqlState};
 use postgres::tls::{MakeTlsConnect, TlsConnect};
 use postgres::{Client, Config, NoTls, Row, Socket, Statement};
 
@@ -40,7 +40,7 @@ type Job = Box<dyn FnOnce(Result<&mut Session, LedgerError>) + Send>;
 /// A ledger for many machines, in the first schema of the connection's `search_path`.
 ///
 /// The client panics inside a tokio runtime, so the connection lives on a thread of its own.
-/// A call that fails drops the connection, and the next call makes a new one. None is repeated.
+/// A call that fails drops the connection, and the next call makes a new one. An append is never repeated.
 pub struct PostgresLedger {
     connect: Connect,
     worker: Mutex<Option<mpsc::Sender<Job>>>,
@@ -120,6 +120,26 @@ impl PostgresLedger {
         Ok(value)
     }
 
+    /// A connection that was closed while idle shows only at its next use. Every turn of a gate begins with a
+    /// read, and a read is safe to make again on a new connection.
+    fn run_read<T: Send + 'static>(
+        &self,
+        query: impl FnOnce(&mut Session) -> Result<T, postgres::Error> + Clone + Send + 'static,
+    ) -> Result<T, LedgerError> {
+        let first = query.clone();
+        let answer = self.run(move |session| match first(session) {
+            Err(error) if is_disconnection(&error) => Ok(None),
+            result => result.map(Some),
+        })?;
+        answer.map_or_else(
+            || {
+                self.worker.lock().unwrap_or_else(PoisonError::into_inner).take();
+                self.run(query)
+            },
+            Ok,
+        )
+    }
+
     fn spawn_worker(&self) -> Result<mpsc::Sender<Job>, LedgerError> {
         let (worker, jobs) = mpsc::channel::<Job>();
         let connect = self.connect.clone();
@@ -154,6 +174,14 @@ impl Session {
     }
 }
 
+/// A server that ends a session says so with a fatal error. A network says nothing.
+fn is_disconnection(error: &postgres::Error) -> bool {
+    match error.as_db_error() {
+        Some(server) => server.parsed_severity() == Some(Severity::Fatal),
+        None => error.is_closed() || error.source().is_some_and(|cause| cause.is::<io::Error>()),
+    }
+}
+
 /// Keeps the server's message and drops its detail, which quotes rows.
 fn failed(error: postgres::Error) -> LedgerError {
     match (error.as_db_error(), error.source()) {
@@ -175,12 +203,12 @@ fn entry(row: &Row) -> Result<Entry, postgres::Error> {
 
 impl Ledger for PostgresLedger {
     fn head(&self) -> Result<u64, LedgerError> {
-        self.run(|session| session.client.query_one(HEAD, &[])?.try_get(0).map(i64::cast_unsigned))
+        self.run_read(|session| session.client.query_one(HEAD, &[])?.try_get(0).map(i64::cast_unsigned))
     }
 
     fn read(&self, subject: Option<&str>, after: u64, limit: usize) -> Result<Vec<Entry>, LedgerError> {
         let (subject, after, limit) = (subject.map(str::to_owned), signed(after), signed(limit));
-        self.run(move |session| {
+        self.run_read(move |session| {
             let rows = match subject {
                 None => session.client.query(&session.read, &[&after, &limit])?,
                 Some(id) => session.client.query(&session.read_subject, &[&after, &limit, &id])?,

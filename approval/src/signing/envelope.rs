@@ -182,7 +182,7 @@ impl FromStr for Envelope {
 
     fn from_str(json: &str) -> Result<Self, Invalid> {
         Invalid::check_size("the envelope's size in bytes", json.len(), Self::MAX_BYTES)?;
-        let dsse = serde_json::from_str(json)
+        let dsse = serde_json::from_str(json.trim_start_matches('\u{feff}'))
             .map_err(|error| Invalid::NotAnEnvelope { line: error.line(), column: error.column() })?;
         Self::from_dsse(&dsse)
     }

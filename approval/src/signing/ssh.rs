@@ -64,7 +64,7 @@ impl FromStr for PublicKey {
     type Err = Invalid;
 
     fn from_str(line: &str) -> Result<Self, Invalid> {
-        let key = ssh_key::PublicKey::from_openssh(line.trim()).ok();
+        let key = ssh_key::PublicKey::from_openssh(line.trim_start_matches('\u{feff}').trim()).ok();
         let key = key.as_ref().and_then(|key| key.key_data().ed25519());
         Self::from_bytes(&key.ok_or(Invalid::Malformed("a public key that begins `ssh-ed25519`"))?.0)
     }
@@ -100,9 +100,10 @@ impl SigningKey {
 
     /// Reads an OpenSSH private key that has no passphrase.
     pub fn from_openssh(text: &str) -> Result<Self, Invalid> {
-        let key = ssh_key::PrivateKey::from_openssh(text.trim()).ok();
-        let pair = key.as_ref().and_then(|key| key.key_data().ed25519());
-        let pair = pair.ok_or(Invalid::Malformed("an OpenSSH Ed25519 private key without a passphrase"))?;
+        let key = ssh_key::PrivateKey::from_openssh(tidy_armor(text)).ok();
+        let key = key.filter(|key| key.algorithm() == Algorithm::Ed25519);
+        let key = key.ok_or(Invalid::Malformed("an OpenSSH private key from `ssh-keygen -t ed25519`"))?;
+        let pair = key.key_data().ed25519().ok_or(Invalid::KeyHasPassphrase)?;
         Ok(Self::from_seed(pair.private.as_ref()))
     }
 
@@ -166,7 +167,7 @@ impl FromStr for Signature {
     type Err = Invalid;
 
     fn from_str(armored: &str) -> Result<Self, Invalid> {
-        let ssh = SshSig::from_pem(armored.trim()).map_err(|_| NOT_A_SIGNATURE)?;
+        let ssh = SshSig::from_pem(tidy_armor(armored)).map_err(|_| NOT_A_SIGNATURE)?;
         let key = ssh.public_key().ed25519().ok_or(NOT_A_SIGNATURE)?.0;
         // No signature covers the reserved field, so it could carry anything into the ledger.
         if ssh.algorithm() != Algorithm::Ed25519 || !ssh.reserved().is_empty() {
@@ -174,6 +175,12 @@ impl FromStr for Signature {
         }
         Ok(Self { ssh, key })
     }
+}
+
+/// Keys and signatures get pasted, and pick up indents, blank lines and byte order marks on the way.
+fn tidy_armor(text: &str) -> String {
+    let lines = text.trim_start_matches('\u{feff}').lines().map(str::trim).filter(|line| !line.is_empty());
+    lines.collect::<Vec<_>>().join("\n")
 }
 
 impl fmt::Display for Signature {

@@ -123,6 +123,20 @@ fn a_server_that_reports_a_full_disk_refuses_the_claim() {
     assert!(world.claim(&envelope).is_ok());
 }
 
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_connection_that_was_closed_while_idle_costs_no_outcome() {
+    let (_server, schema) = (share_server(), Schema::new());
+    let url = format!("{}&application_name={}", schema.url(), schema.0);
+    let world = World::on(PostgresLedger::new(&url).unwrap().create().unwrap());
+    let report = applied(world.permit("web"));
+    schema.sql(&format!(
+        "SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity WHERE application_name = '{}'",
+        schema.0
+    ));
+    assert_eq!(world.gate.record(&report).unwrap(), Recorded::Accepted);
+}
+
 /// Relays to the server, but hangs up instead of passing on its answer to a claim.
 fn lose_answers_to_claims(listener: TcpListener) {
     for mut client in listener.incoming().map(Result::unwrap) {

@@ -181,6 +181,17 @@ fn allowed_signers_gives_only_the_authority_that_it_states() {
 }
 
 #[test]
+fn a_key_a_signature_and_an_envelope_are_read_however_they_were_saved() {
+    let pasted = |text: String| format!("\u{feff}\r\n  {} \r\n\r\n", text.replace('\n', " \r\n\r\n\t"));
+    let (envelope, alice) = (World::new().approved("web"), key("alice"));
+    let signature = alice.sign(APPROVAL_NAMESPACE, b"text").unwrap();
+    assert_eq!(pasted(signature.to_string()).parse(), Ok(signature));
+    assert_eq!(pasted(format!("{} her laptop", alice.public_key())).parse(), Ok(alice.public_key()));
+    let read: Envelope = pasted(format!("{:#}", json!(envelope))).parse().unwrap();
+    assert_eq!(read.to_string(), envelope.to_string());
+}
+
+#[test]
 fn a_weak_key_is_refused() {
     let identity = std::array::from_fn(|index| u8::from(index == 0));
     assert!(PublicKey::from_bytes(&identity).is_err());

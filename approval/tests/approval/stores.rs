@@ -4,6 +4,12 @@ use crate::model;
 use crate::support::*;
 
 #[test]
+fn memory_conforms() {
+    let store = MemoryLedger::new();
+    check_ledger(|| Ok(store.clone())).unwrap();
+}
+
+#[test]
 fn memory_agrees_with_the_model() {
     model::check(12, || {
         let store = MemoryLedger::new();

@@ -5,7 +5,7 @@ use std::time::SystemTime;
 
 use humantime::format_rfc3339_seconds as time;
 use stanchion_action_catalog::builtin::Builtin;
-use stanchion_approval::{Case, Gate, Head, Standing};
+use stanchion_approval::{Case, Gate, Head};
 
 use crate::failure::Failure;
 
@@ -35,29 +35,17 @@ fn describe(case: &Case) -> String {
                     ("in-flight".into(), until("outcome unknown, lease ends", claim.lease_ends()))
                 }
                 Some(claim) => (claim.outcome().to_string(), until("lease ends", claim.lease_ends())),
-                None => (standing(case.standing()), until("expires", proposal.expires_at())),
+                None => (case.standing().to_string(), until("expires", proposal.expires_at())),
             };
             let (action, target) = (proposal.action_name(), proposal.target());
             format!("{state:<9} {id} {action} on {target}, expecting {:?}, {end}", proposal.expected_state())
         }
         (_, _, Some(grant)) => {
             let left = case.budget_left().unwrap_or(grant.budget());
-            let (state, end) = (standing(case.standing()), until("expires", grant.expires_at()));
+            let (state, end) = (case.standing().to_string(), until("expires", grant.expires_at()));
             format!("{state:<9} {id} grant, {left} of {} writes left, {end}", grant.budget())
         }
         (None, _, None) => id.to_string(),
-    }
-}
-
-pub(super) fn standing(standing: &Standing) -> String {
-    match standing {
-        Standing::Pending => "pending".into(),
-        Standing::Ready => "ready".into(),
-        Standing::Claimed => "claimed".into(),
-        Standing::Denied { by } => format!("denied by {by}"),
-        Standing::Revoked { by } => format!("revoked by {by}"),
-        Standing::Expired => "expired".into(),
-        Standing::Voided => "voided".into(),
     }
 }
 

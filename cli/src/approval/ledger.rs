@@ -9,7 +9,7 @@ use crate::failure::Failure;
 
 #[derive(clap::Args)]
 pub(super) struct Ledger {
-    /// An SQLite file, or a postgres:// URL
+    /// An SQLite file, or a postgres:// URL. Its password can be in PGPASSWORD
     #[arg(long, value_name = "DB")]
     ledger: PathBuf,
     /// Reach PostgreSQL only over TLS, trusting these PEM certificates
@@ -51,6 +51,7 @@ impl Ledger {
     fn postgres(&self, url: &str) -> Result<stanchion_approval::PostgresLedger, Failure> {
         use stanchion_approval::PostgresLedger;
 
+        let url = &with_password(url, std::env::var("PGPASSWORD").ok());
         let ledger = match &self.ledger_ca {
             Some(path) => PostgresLedger::with_tls(url, &crate::input::read_bytes(Some(path), 4 << 20)?),
             None => PostgresLedger::new(url),
@@ -68,4 +69,15 @@ impl Ledger {
             result => Ok(result?),
         }
     }
+}
+
+/// Anyone on the machine can read a command's arguments. As in `psql`, a password in the URL comes first.
+#[cfg(feature = "postgres")]
+fn with_password(url: &str, password: Option<String>) -> String {
+    let (address, parameters) = url.split_once('?').unwrap_or((url, ""));
+    let in_address = address.split_once('@').is_some_and(|(user, _)| user.matches(':').count() > 1);
+    let Some(password) = password.filter(|_| !in_address) else { return url.to_owned() };
+    let encoded: String = password.bytes().map(|byte| format!("%{byte:02X}")).collect();
+    // Of two parameters with one name, the last counts.
+    format!("{address}?password={encoded}&{parameters}")
 }

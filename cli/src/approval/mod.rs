@@ -75,7 +75,7 @@ enum Command {
         #[command(flatten)]
         operator: Operator,
         /// Why
-        #[arg(long, default_value = "", hide_default_value = true)]
+        #[arg(long, default_value = "", hide_default_value = true, allow_hyphen_values = true)]
         reason: String,
         /// Halt only this action
         #[arg(long, value_name = "NAME", conflicts_with = "target")]

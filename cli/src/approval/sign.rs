@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::SystemTime;
 
-use stanchion_approval::{Envelope, SignError, Signature, Signer, SigningKey};
+use stanchion_approval::{
+    Envelope, Grant, Invalid, Proposal, PublicKey, SignError, Signature, Signer, SigningKey,
+};
 
 use super::{files, print};
 use crate::failure::{Failure, printable};
@@ -19,7 +21,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "SSH_KEY")]
     key: PathBuf,
     /// Your name in the approvers' file. An approval counts for whoever owns the key there
-    #[arg(long = "as", value_name = "NAME")]
+    #[arg(long = "as", value_name = "NAME", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     person: String,
     /// Sign a denial, which is final once `decide` has recorded it
     #[arg(long)]
@@ -37,10 +39,7 @@ impl Args {
             ));
         }
         let mut envelope = files::envelope(Some(&self.file))?;
-        let signer: Box<dyn Signer> = match SigningKey::from_openssh(&files::text(&self.key)?) {
-            Ok(key) => Box::new(key),
-            Err(_) => Box::new(SshKeygen(self.key.clone())),
-        };
+        let signer = self.signer()?;
         if !self.confirm(&envelope).map_err(Failure::error)? {
             return Err(Failure::refused("not signed"));
         }
@@ -52,6 +51,18 @@ impl Args {
         print(envelope)
     }
 
+    /// Turns down a key that cannot sign before anyone is asked to read and answer.
+    fn signer(&self) -> Result<Box<dyn Signer>, Failure> {
+        let text = files::text(&self.key)?;
+        match SigningKey::from_openssh(&text) {
+            Ok(key) => Ok(Box::new(key)),
+            Err(cause) if cause == Invalid::KeyHasPassphrase || text.parse::<PublicKey>().is_ok() => {
+                Ok(Box::new(SshKeygen(self.key.clone())))
+            }
+            Err(cause) => Err(Failure::in_file(&self.key, format!("{cause}, or its public key"))),
+        }
+    }
+
     fn confirm(&self, envelope: &Envelope) -> io::Result<bool> {
         let mut screen = io::stderr().lock();
         screen.write_all(envelope.render().as_bytes())?;
@@ -59,6 +70,11 @@ impl Args {
             envelope.proposal().is_some_and(|it| it.requester().to_lowercase() == self.person.to_lowercase());
         if own && !self.deny {
             writeln!(screen, "You requested this, so your approval will not count toward its quorum.")?;
+        }
+        let expiry =
+            envelope.proposal().map(Proposal::expires_at).or(envelope.grant().map(Grant::expires_at));
+        if expiry.is_some_and(|at| at <= SystemTime::now()) {
+            writeln!(screen, "By this machine's clock it has expired, and can no longer be claimed.")?;
         }
         if self.yes {
             return Ok(true);
@@ -90,10 +106,18 @@ impl SshKeygen {
         let sent = child.stdin.take().ok_or("ssh-keygen has no input")?.write_all(message);
         let output = child.wait_with_output()?;
         if !output.status.success() {
-            return Err(format!("ssh-keygen ended with {}", output.status).into());
+            return Err(format!("ssh-keygen ended with {}{}", output.status, self.hint()).into());
         }
         sent?;
         Ok(String::from_utf8(output.stdout)?)
+    }
+
+    /// OpenSSH reads the file for itself, and does not say what is wrong with one that an editor has saved.
+    fn hint(&self) -> &'static str {
+        let bytes = std::fs::read(&self.0).unwrap_or_default();
+        let as_written = bytes.starts_with(b"ssh-")
+            || (bytes.starts_with(b"-") && bytes.ends_with(b"-\n") && !bytes.contains(&b'\r'));
+        if as_written { "" } else { "; save the key with LF line ends, a last newline and no BOM" }
     }
 }
 

@@ -4,30 +4,35 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
-use humantime::parse_duration;
 use serde_json::json;
 use stanchion_action_catalog::builtin::Builtin;
 use stanchion_action_catalog::{Confidence, Timestamp};
 use stanchion_approval::{Digest, Draft, Facts, Gate, GateBuilder, Id, Outcome, ReadBack, Recorded, Report};
 
-use super::{Ledger, Operator, files, inspect, print};
+use super::{Ledger, Operator, files, print};
 use crate::catalog::{read_call, read_policy};
 use crate::failure::Failure;
 
+/// To `humantime`, `10M` is ten months.
+fn duration(text: &str) -> Result<Duration, &'static str> {
+    let duration = humantime::parse_duration(text).ok().filter(|_| !text.contains('M'));
+    duration.ok_or("expected a number and s, m or h, such as 10m")
+}
+
 #[derive(clap::Args)]
 pub(super) struct Propose {
-    /// A file that holds the call as JSON [default: standard input]
+    /// The call as JSON, or a file that holds it [default: standard input]
     call: Option<PathBuf>,
     #[command(flatten)]
     ledger: Ledger,
-    /// Who asks. Their own approval will not count
+    /// Who asks, by their name in the approvers' file. Their own approval will not count
     #[arg(long, value_name = "NAME")]
     requester: String,
     /// The state that the write will be conditional on, in the target's own terms
     #[arg(long, value_name = "STATE")]
     expect: String,
     /// How long until it expires, such as 10m
-    #[arg(long, value_name = "DURATION", value_parser = parse_duration)]
+    #[arg(long, value_name = "DURATION", value_parser = duration)]
     ttl: Duration,
     /// Confidence, evidence, risks and what to observe, as TOML or JSON
     #[arg(long, value_name = "FILE")]
@@ -74,7 +79,7 @@ pub(super) struct Decide {
 impl Decide {
     pub(super) fn run(self) -> Result<(), Failure> {
         let envelope = files::envelope(self.file.as_deref())?;
-        print(inspect::standing(&self.ledger.open(self.builder()?)?.decide(&envelope)?))
+        print(self.ledger.open(self.builder()?)?.decide(&envelope)?)
     }
 
     fn builder(&self) -> Result<GateBuilder<Builtin>, Failure> {
@@ -91,7 +96,7 @@ pub(super) struct Claim {
     #[command(flatten)]
     approval: Decide,
     /// How long the write may take from now. End it by then, as with timeout(1)
-    #[arg(long, value_name = "DURATION", default_value = "1m", value_parser = parse_duration)]
+    #[arg(long, value_name = "DURATION", default_value = "1m", value_parser = duration)]
     lease: Duration,
     /// A policy, as TOML or JSON [default: R4 on the approved target]
     #[arg(long, value_name = "FILE")]
@@ -155,7 +160,13 @@ pub(super) struct Record {
     #[arg(long)]
     outcome: Reported,
     /// What the target said
-    #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]
+    #[arg(
+        long,
+        value_name = "TEXT",
+        default_value = "",
+        hide_default_value = true,
+        allow_hyphen_values = true
+    )]
     detail: String,
 }
 
@@ -195,7 +206,13 @@ pub(super) struct Reconcile {
     #[arg(long)]
     outcome: Found,
     /// What you saw
-    #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]
+    #[arg(
+        long,
+        value_name = "TEXT",
+        default_value = "",
+        hide_default_value = true,
+        allow_hyphen_values = true
+    )]
     detail: String,
 }
 
@@ -220,7 +237,7 @@ pub(super) struct Revoke {
     #[arg(long, value_name = "NAME", default_value = "an operator")]
     by: String,
     /// Why
-    #[arg(long, default_value = "", hide_default_value = true)]
+    #[arg(long, default_value = "", hide_default_value = true, allow_hyphen_values = true)]
     reason: String,
 }
 
