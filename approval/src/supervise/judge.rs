@@ -88,8 +88,9 @@ impl Judge<'_> {
     fn split(&self, series: Option<&Series>, measure: &Measure) -> Result<Split, Reason> {
         let (took_effect, latest) = (self.seen.took_effect, self.now.plus(CLOCK_SKEW));
         let given = series.and_then(|series| series.get(&measure.name)).ok_or(Reason::Missing)?;
+        // NaN is no reading. Infinity is one, such as a quantile past a histogram's last bucket.
         let mut samples: Vec<Sample> =
-            given.iter().copied().filter(|sample| sample.value.is_finite()).collect();
+            given.iter().copied().filter(|sample| !sample.value.is_nan()).collect();
         samples.sort_by_key(|sample| sample.at);
         samples.dedup();
         if took_effect.plus(CLOCK_SKEW) < self.claimed_at
@@ -146,7 +147,9 @@ impl Judge<'_> {
         {
             return Err(if split.after.is_empty() { Reason::Missing } else { Reason::Stale });
         }
-        if self.now < self.end {
+        // Metrics arrive late, and the last of them may be the bad ones. They get one gap to come in.
+        let reaches_end = !split.beyond.is_empty() || split.after.last().is_some_and(|it| it.at == self.end);
+        if self.now < self.end || (!reaches_end && self.now.since(self.end) < max_gap) {
             return Err(Reason::Unfinished);
         }
         let means = mean(&split.before).zip(mean(&split.after)).ok_or(Reason::Missing)?;

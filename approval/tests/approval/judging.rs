@@ -150,6 +150,22 @@ fn poor_telemetry_is_unknown() {
 }
 
 #[test]
+fn late_samples_from_the_end_of_the_watch_are_waited_for() {
+    let sours = |at| if at >= 255 { 0.05 } else { step(0.005, 0.002)(at) };
+    assert_eq!(judge(&watch(), &until(240, sours), 300), None);
+    assert_eq!(judge(&watch(), &until(315, sours), 375), Some(Reason::StopRule));
+    assert_eq!(judge(&watch(), &until(285, step(0.005, 0.002)), 359), None);
+    assert_eq!(judge(&watch(), &until(285, step(0.005, 0.002)), 360), Some(Reason::Better));
+}
+
+#[test]
+fn an_infinite_reading_is_never_success() {
+    let spikes = |at| if at > 0 && at % 60 != 0 { f64::INFINITY } else { step(0.005, 0.002)(at) };
+    assert_eq!(judge(&watch(), &target(spikes), 300), Some(Reason::Missing));
+    assert_eq!(judge(&watch(), &target(step(0.005, f64::INFINITY)), 300), Some(Reason::StopRule));
+}
+
+#[test]
 fn silence_is_waited_out_for_one_gap_and_no_longer() {
     for seen in [Observations::new(start()), until(0, |_| 0.005)] {
         assert_eq!(judge(&watch(), &seen, 60), None);
@@ -172,7 +188,7 @@ proptest! {
         }
         let gap = slots[..19].windows(4).any(|run| run == [None; 4]);
         let breach = slots.windows(5).any(|run| run == [Some(true); 5]);
-        let reason = judge(&watch(), &seen, 300);
+        let reason = judge(&watch(), &seen, 360);
         prop_assert!(!breach || reason == Some(Reason::StopRule));
         prop_assert!(!gap || matches!(reason, Some(Reason::StopRule | Reason::Stale | Reason::Missing)));
     }
