@@ -1,5 +1,8 @@
 #![cfg_attr(feature = "kubernetes", doc = include_str!("../README.md"))]
-#![cfg_attr(not(feature = "kubernetes"), doc = "Conditional writes to Kubernetes and Git, each behind a feature.")]
+#![cfg_attr(
+    not(feature = "kubernetes"),
+    doc = "Conditional writes to Kubernetes and Git, each behind a feature."
+)]
 #![forbid(unsafe_code)]
 
 #[cfg(any(feature = "git", feature = "kubernetes"))]

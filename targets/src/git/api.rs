@@ -10,6 +10,7 @@ use hyper_rustls::{ConfigBuilderExt, HttpsConnector, HttpsConnectorBuilder};
 use hyper_util::client::legacy::Client;
 use hyper_util::client::legacy::connect::HttpConnector;
 use hyper_util::rt::TokioExecutor;
+use rustls::crypto::CryptoProvider;
 use rustls::{ClientConfig, RootCertStore};
 use serde::Deserialize;
 use serde_json::json;
@@ -61,9 +62,15 @@ struct Commit {
 impl Api {
     pub(super) fn new(flavour: Flavour, url: String, token: &str, encrypted: bool) -> Result<Self, Error> {
         const NO_TLS: Error = Error::Settings("the system's root certificates cannot be loaded");
-        let tls = ClientConfig::builder_with_provider(Arc::new(rustls::crypto::ring::default_provider()))
-            .with_safe_default_protocol_versions()
-            .map_err(|_| NO_TLS)?;
+        #[allow(
+            deprecated,
+            reason = "ring has no post-quantum key exchange; a host can install a provider that has"
+        )]
+        let ring = || Arc::new(rustls::crypto::ring::default_provider());
+        let tls =
+            ClientConfig::builder_with_provider(CryptoProvider::get_default().cloned().unwrap_or_else(ring))
+                .with_safe_default_protocol_versions()
+                .map_err(|_| NO_TLS)?;
         let tls = match encrypted {
             true => tls.with_native_roots().map_err(|_| NO_TLS)?,
             false => tls.with_root_certificates(RootCertStore::empty()),
@@ -125,7 +132,8 @@ impl Api {
         pull: &Pull,
         parent: &CommitId,
     ) -> Result<Option<CommitId>, Error> {
-        let commits: Vec<Commit> = self.get(repository, &format!("pulls/{}/commits", pull.number)).await?.json()?;
+        let commits: Vec<Commit> =
+            self.get(repository, &format!("pulls/{}/commits", pull.number)).await?.json()?;
         let sits_on_it = |commit: &Commit| matches!(&*commit.parents, [only] if only.sha == *parent);
         Ok(commits.into_iter().find(sits_on_it).map(|commit| commit.sha))
     }
@@ -135,7 +143,13 @@ impl Api {
     }
 
     /// The catalogue's name types allow nothing that needs escaping in a path or a query.
-    async fn send(&self, method: Method, repository: &Repository, path: &str, body: Bytes) -> Result<Answer, Error> {
+    async fn send(
+        &self,
+        method: Method,
+        repository: &Repository,
+        path: &str,
+        body: Bytes,
+    ) -> Result<Answer, Error> {
         let request = Request::builder()
             .method(method)
             .uri(format!("{}/repos/{repository}/{path}", self.url))

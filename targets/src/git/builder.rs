@@ -85,7 +85,9 @@ impl ForgeBuilder {
             !text.trim().is_empty() && !text.contains(|c: char| c.is_control() || matches!(c, '<' | '>'))
         };
         if !is_plain(&self.author.0) || !is_plain(&self.author.1) {
-            return Err(Error::Settings("the author needs a name and an address, each one line without < or >"));
+            return Err(Error::Settings(
+                "the author needs a name and an address, each one line without < or >",
+            ));
         }
         if self.timeout.is_zero() {
             return Err(Error::Settings("the timeout must be above zero"));
@@ -99,7 +101,8 @@ impl ForgeBuilder {
 
     /// Whether the address is `https`.
     fn check_url(&self) -> Result<bool, Error> {
-        const SHAPE: Error = Error::Settings("the address must be http(s)://HOST[/PATH], with no user or query");
+        const SHAPE: Error =
+            Error::Settings("the address must be http(s)://HOST[/PATH], with no user or query");
         let url: Uri = self.url.parse().map_err(|_| SHAPE)?;
         let host = url.host().filter(|_| !self.url.contains(['@', '?', '#'])).ok_or(SHAPE)?;
         let is_loopback = host == "localhost"
@@ -126,7 +129,14 @@ mod tests {
     #[test]
     fn an_address_that_would_expose_the_token_is_refused() {
         let check = |url| Forge::gitea(url, "t").check_url().ok();
-        for url in ["http://git.example", "https://u:p@git.example", "https://git.example/?a", "ssh://git.example", "git.example", ""] {
+        for url in [
+            "http://git.example",
+            "https://u:p@git.example",
+            "https://git.example/?a",
+            "ssh://git.example",
+            "git.example",
+            "",
+        ] {
             assert_eq!(check(url), None, "{url}");
         }
         assert_eq!(check("https://git.example/forge/"), Some(true));
@@ -137,7 +147,9 @@ mod tests {
     #[test]
     fn a_token_or_an_author_that_could_break_a_header_is_refused() {
         let forge = |token| Forge::gitea("http://127.0.0.1", token);
-        for builder in [forge(""), forge("a\r\nb: c"), forge("t").author("a\nb", "c"), forge("t").author("a", "<c>")] {
+        for builder in
+            [forge(""), forge("a\r\nb: c"), forge("t").author("a\nb", "c"), forge("t").author("a", "<c>")]
+        {
             assert!(matches!(builder.build(), Err(Error::Settings(cause)) if !cause.contains("git")));
         }
     }

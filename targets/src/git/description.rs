@@ -61,6 +61,9 @@ fn as_code(text: &str) -> String {
 mod tests {
     #[test]
     fn no_line_ending_leaves_the_block() {
-        assert_eq!(super::as_code("a\r@b\r\n```\n\nc\u{202e}"), "    a\\r@b\n    ```\n    \n    c\\u{202e}\n");
+        assert_eq!(
+            super::as_code("a\r@b\r\n```\n\nc\u{202e}"),
+            "    a\\r@b\n    ```\n    \n    c\\u{202e}\n"
+        );
     }
 }

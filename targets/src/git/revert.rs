@@ -50,7 +50,8 @@ impl Forge {
         };
         self.check_head(call, &approved).await?;
         let scratch = Scratch::fetch(&self.remote, call).await?;
-        let revert = scratch.revert(&approved, &call.commit, &description::commit_message(call, proposal)).await?;
+        let revert =
+            scratch.revert(&approved, &call.commit, &description::commit_message(call, proposal)).await?;
         // Fetching can take a while.
         self.check_head(call, &approved).await?;
         Ok(Prepared { scratch, revert })
@@ -59,13 +60,20 @@ impl Forge {
     async fn check_head(&self, call: &GitRevert, approved: &CommitId) -> Result<(), Failed> {
         match self.api.head(&call.repository, call.branch.as_str()).await {
             Ok(head) if head == *approved => Ok(()),
-            Ok(head) => Err(Failed(format!("the branch has moved from the approved {approved:.12} to {head:.12}"))),
+            Ok(head) => {
+                Err(Failed(format!("the branch has moved from the approved {approved:.12} to {head:.12}")))
+            }
             Err(error) => Err(Failed(format!("the branch could not be read: {error}"))),
         }
     }
 
     /// An error here leaves the outcome unknown.
-    async fn publish(&self, call: &GitRevert, proposal: &Proposal, prepared: &Prepared<'_>) -> Result<Published, Failed> {
+    async fn publish(
+        &self,
+        call: &GitRevert,
+        proposal: &Proposal,
+        prepared: &Prepared<'_>,
+    ) -> Result<Published, Failed> {
         let (Prepared { scratch, revert }, branch) = (prepared, revert_branch(proposal));
         if let Err(Failed(detail)) = scratch.create_branch(&branch, revert).await {
             // `git` exits alike for a refusal and for a lost answer.
@@ -83,10 +91,15 @@ impl Forge {
             });
         }
         // A proxy that repeats a request is refused because of that request's own first copy.
-        if let Ok(Some(pull)) = self.api.find_pull(call, &branch).await {
-            return Ok(Published::Opened(pull));
-        }
         let refused = format!("the pull request was refused with {}", answer.explain());
+        match self.api.find_pull(call, &branch).await {
+            Ok(Some(pull)) => return Ok(Published::Opened(pull)),
+            // Gitea's and GitHub's way of saying that it exists already.
+            Err(error) if matches!(answer.status.as_u16(), 409 | 422) => {
+                return Err(Failed(format!("{refused}, and it could not be looked up: {error}")));
+            }
+            Ok(None) | Err(_) => {}
+        }
         match scratch.delete_branch(&branch, revert).await {
             Ok(()) => Ok(Published::Refused(refused)),
             Err(Failed(detail)) => Err(Failed(format!("{refused}, and {branch} may be left over: {detail}"))),

@@ -62,12 +62,19 @@ impl<'a> Scratch<'a> {
         let url = format!("{}/{}.git", remote.url, call.repository);
         let branch = format!("--branch={}", call.branch);
         let only_history = ["--bare", "--template=", "--single-branch", "--no-tags", "--filter=blob:none"];
-        scratch.run(&[&["clone", "--quiet"][..], &only_history, &[&branch, "--", &url, "."]].concat()).await?;
+        scratch
+            .run(&[&["clone", "--quiet"][..], &only_history, &[&branch, "--", &url, "."]].concat())
+            .await?;
         Ok(scratch)
     }
 
     /// Makes the commit that reverts `commit` on top of `head`. A merge is reverted to its first parent.
-    pub(super) async fn revert(&self, head: &CommitId, commit: &CommitId, message: &str) -> Result<CommitId, Failed> {
+    pub(super) async fn revert(
+        &self,
+        head: &CommitId,
+        commit: &CommitId,
+        message: &str,
+    ) -> Result<CommitId, Failed> {
         let (head, commit) = (head.as_str(), commit.as_str());
         if !self.output(&["merge-base", "--is-ancestor", commit, head]).await?.status.success() {
             return Err(Failed("the commit is not on the branch".into()));
@@ -80,7 +87,9 @@ impl<'a> Scratch<'a> {
         // A revert is a merge of today's tree and the tree before the commit, with the commit as their base.
         let ours = self.commit(&now, commit, "ours").await?;
         let theirs = self.commit(&before, commit, "theirs").await?;
-        let merge = self.output(&["merge-tree", "--write-tree", "--name-only", "--no-messages", &ours, &theirs]).await?;
+        let merge = self
+            .output(&["merge-tree", "--write-tree", "--name-only", "--no-messages", &ours, &theirs])
+            .await?;
         if merge.status.code() == Some(1) && !merge.stdout.is_empty() {
             let listing = String::from_utf8_lossy(&merge.stdout);
             let files = listing.split_once('\n').unwrap_or_default().1;
@@ -144,6 +153,8 @@ impl<'a> Scratch<'a> {
 fn succeeded(step: &str, output: &Output) -> Result<String, Failed> {
     match output.status.success() {
         true => Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned()),
-        false => Err(Failed(format!("git {step} failed: {}", quote(&String::from_utf8_lossy(&output.stderr))))),
+        false => {
+            Err(Failed(format!("git {step} failed: {}", quote(&String::from_utf8_lossy(&output.stderr)))))
+        }
     }
 }

@@ -53,8 +53,9 @@ impl Cluster {
 
     fn new(mut config: kube::Config) -> Result<Self, Error> {
         config.default_retry = false;
-        let client = kube::Client::try_from(config)
-            .map_err(|_| Error::Settings("the cluster's certificates, credentials or proxy cannot be used"))?;
+        let client = kube::Client::try_from(config).map_err(|_| {
+            Error::Settings("the cluster's certificates, credentials or proxy cannot be used")
+        })?;
         Ok(Self { client, timeout: DEFAULT_TIMEOUT })
     }
 

@@ -77,10 +77,16 @@ impl Cluster {
                 _ if answer.is_refusal() => return Err(Failure::NotApplied(answer.explain())),
                 status if !status.is_success() => return Err(Failure::Unknown(answer.explain())),
                 _ if answer.json::<Scale>()?.spec.replicas == call.to => return Ok(()),
-                _ => return Err(Failure::Unknown("the server stored another count than the approved one".into())),
+                _ => {
+                    return Err(Failure::Unknown(
+                        "the server stored another count than the approved one".into(),
+                    ));
+                }
             }
         }
-        Err(Failure::NotApplied(format!("the workload's status changed under {MAX_CONFLICTS} writes in a row")))
+        Err(Failure::NotApplied(format!(
+            "the workload's status changed under {MAX_CONFLICTS} writes in a row"
+        )))
     }
 
     /// A conflict changed nothing, and a mere status update causes one. So every check runs again.
@@ -88,7 +94,9 @@ impl Cluster {
         let workload = self.read(call).await?;
         if workload.changes_since(approved).is_some() && workload.replicas() == call.to {
             // A proxy that repeats a request gets a conflict with that request's own first copy.
-            return Err(Failure::Unknown("the write met a conflict, yet the workload has the new count".into()));
+            return Err(Failure::Unknown(
+                "the write met a conflict, yet the workload has the new count".into(),
+            ));
         }
         workload.conditional_scale(call, approved).map_err(Failure::NotApplied)
     }

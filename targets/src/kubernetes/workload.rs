@@ -93,7 +93,10 @@ impl Workload {
 
     /// How often its spec has changed, or `None` if it is not the same object.
     pub(super) fn changes_since(&self, approved: &State) -> Option<u64> {
-        self.metadata.generation.checked_sub(approved.generation).filter(|_| self.metadata.uid == approved.uid)
+        self.metadata
+            .generation
+            .checked_sub(approved.generation)
+            .filter(|_| self.metadata.uid == approved.uid)
     }
 
     /// The Scale to PUT, which only this very version of the workload will accept; or why there is none.
@@ -104,7 +107,10 @@ impl Workload {
         } else if deletion_timestamp.is_some() {
             Err("the workload is being deleted".into())
         } else if *generation != approved.generation {
-            Err(format!("the workload is at generation {generation}, not the approved {}", approved.generation))
+            Err(format!(
+                "the workload is at generation {generation}, not the approved {}",
+                approved.generation
+            ))
         } else if self.replicas() != call.from {
             Err(format!("the workload has {} replicas, not the approved {}", self.replicas(), call.from))
         } else if call.from == call.to {
@@ -135,8 +141,12 @@ impl Workload {
         let pods_to_replace = status.updated_replicas < spec.replicas.max(status.replicas);
         let under_way = match kind {
             WorkloadKind::Deployment => {
-                let progressing = |it: &Condition| it.r#type == "Progressing" && ROLLING_OUT.contains(&&*it.reason);
-                pods_to_replace || status.conditions.iter().any(progressing)
+                match status.conditions.iter().find(|it| it.r#type == "Progressing").map(|it| &*it.reason) {
+                    // Only old pods count. Those that a quota keeps from starting must not block scaling back.
+                    Some("NewReplicaSetAvailable") => status.updated_replicas < status.replicas,
+                    Some(reason) if ROLLING_OUT.contains(&reason) => true,
+                    _ => pods_to_replace,
+                }
             }
             WorkloadKind::StatefulSet => {
                 // Under `OnDelete` the current revision can stay behind after every pod has been replaced.
@@ -164,14 +174,18 @@ mod tests {
             *workload.pointer_mut(pointer).unwrap() = value.clone();
         }
         let call = json!({"namespace": "shop", "kind": kind, "name": "web", "from": 3, "to": 0});
-        let (workload, call) = (Workload::deserialize(workload).unwrap(), ScaleReplica::deserialize(call).unwrap());
+        let (workload, call) =
+            (Workload::deserialize(workload).unwrap(), ScaleReplica::deserialize(call).unwrap());
         workload.conditional_scale(&call, &"uid=u generation=4".parse().unwrap())
     }
 
     #[test]
     fn the_scale_names_its_preconditions_and_its_count() {
         let scale = check("deployment", &[("/status/availableReplicas", json!(0))]).unwrap();
-        assert_eq!(scale["metadata"], json!({"namespace": "shop", "name": "web", "uid": "u", "resourceVersion": "70"}));
+        assert_eq!(
+            scale["metadata"],
+            json!({"namespace": "shop", "name": "web", "uid": "u", "resourceVersion": "70"})
+        );
         assert_eq!(scale["spec"], json!({"replicas": 0}));
     }
 
@@ -198,8 +212,17 @@ mod tests {
     }
 
     #[test]
+    fn pods_that_were_never_created_are_no_rollout_once_the_last_one_has_finished() {
+        let mut changes = vec![("/status/replicas", json!(2)), ("/status/updatedReplicas", json!(2))];
+        assert!(check("deployment", &changes).is_ok());
+        changes.push(("/status/conditions/0/reason", json!("ProgressDeadlineExceeded")));
+        assert!(check("deployment", &changes).is_err());
+    }
+
+    #[test]
     fn an_on_delete_rollout_ends_with_its_last_pod() {
-        let mut changes = vec![("/spec/updateStrategy/type", json!("OnDelete")), ("/status/updateRevision", json!("b"))];
+        let mut changes =
+            vec![("/spec/updateStrategy/type", json!("OnDelete")), ("/status/updateRevision", json!("b"))];
         assert!(check("statefulset", &changes).is_ok());
         changes.push(("/status/updatedReplicas", json!(2)));
         assert!(check("statefulset", &changes).is_err());

@@ -60,6 +60,22 @@ async fn a_request_that_a_proxy_repeats_still_opens_one_pull_request() {
 
 #[tokio::test]
 #[ignore = "needs Gitea"]
+async fn a_repeated_request_whose_first_copy_cannot_be_looked_up_is_unknown() {
+    let repository = Repository::create().await;
+    let url = serve(|request| async move {
+        match request.uri().path() {
+            path if path.ends_with("/pulls") => Fault::Repeat.apply(request, forward).await,
+            path if path.contains("/pulls/") => Fault::Reject(503).apply(request, forward).await,
+            _ => Some(forward(request).await),
+        }
+    });
+    let approval = repository.approve(&repository.culprit, Plan::new()).await;
+    assert_report(&forge_at(&url.await).revert(approval.permit()).await, Unknown, "looked up");
+    assert_eq!(repository.pulls().await[0]["state"], "open");
+}
+
+#[tokio::test]
+#[ignore = "needs Gitea"]
 async fn a_fetch_that_fails_or_hangs_is_not_applied() {
     let repository = Repository::create().await;
     for (fault, cause) in [(Fault::Reject(500), "git clone failed"), (Fault::Hang, "no answer within")] {

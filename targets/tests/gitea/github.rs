@@ -33,7 +33,8 @@ async fn the_head_and_the_pull_request_are_read_from_githubs_shapes() {
     let forge = Forge::github_enterprise(&url.await, "EXAMPLE_ONLY").build().unwrap();
 
     assert_eq!(forge.state(&call).await.unwrap(), head);
-    let expected = ReadBack::applied("found pull request 7 at /pull/7").with_receipt(&json!({"revert_commit": revert}));
+    let expected =
+        ReadBack::applied("found pull request 7 at /pull/7").with_receipt(&json!({"revert_commit": revert}));
     assert_eq!(forge.read_back(approval.envelope.proposal().unwrap()).await.unwrap(), expected);
     assert!(!format!("{forge:?}").contains("EXAMPLE_ONLY"));
 }

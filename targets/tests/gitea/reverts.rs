@@ -51,18 +51,25 @@ async fn a_merge_with_binary_and_deleted_files_is_reverted_whole() {
 #[ignore = "needs Gitea"]
 async fn the_reasoning_is_in_the_pull_request_as_redacted_text() {
     let repository = Repository::create().await;
-    let evidence = "Latency rose. password=EXAMPLE_ONLY\n```\n\n@owner closes #1\r![x](pixel.png) <img src=pixel.png>";
+    let evidence =
+        "Latency rose. password=EXAMPLE_ONLY\n```\n\n@owner closes #1\r![x](pixel.png) <img src=pixel.png>";
     let plan = Plan::new().evidence(evidence).expected_effect("Latency falls.").risk("Fewer retries.");
     let approval = repository.approve(&repository.culprit, plan).await;
     assert_report(&repository.forge.revert(approval.permit()).await, Applied, "opened");
 
-    let body = repository.pulls().await[0]["body"].clone();
-    let page = api("POST", "markdown", json!({"Mode": "comment", "Context": repository.name, "Text": body})).await;
-    let page = String::from_utf8_lossy(&page);
+    // Through the repository's own route: the general one crashes Gitea 1.25 on a commit id.
+    let render = async |text: &str| {
+        let request = json!({"Mode": "comment", "Context": repository.name, "Text": text});
+        let page = api("POST", &format!("repos/{}/markdown", repository.name), request).await;
+        String::from_utf8_lossy(&page).into_owned()
+    };
+    let page = render(repository.pulls().await[0]["body"].as_str().unwrap()).await;
+    let unguarded = render(&evidence.replace("```", "")).await;
     for text in ["Latency rose.", "@owner closes #1", "Latency falls.", "Fewer retries."] {
         assert!(page.contains(text), "{text} is not in {page}");
     }
-    for markup in ["EXAMPLE_ONLY", "<img", "mention", "ref-issue"] {
+    for markup in ["EXAMPLE_ONLY", "<img", ">@owner</a>", "ref-issue"] {
+        assert!(unguarded.contains(markup), "{markup} is not in {unguarded}");
         assert!(!page.contains(markup), "{markup} is in {page}");
     }
 }

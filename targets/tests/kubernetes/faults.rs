@@ -49,8 +49,10 @@ async fn a_write_with_no_clear_answer_is_unknown_and_sent_once() {
     ] {
         let shop = Shop::open("deployment").await;
         let approval = shop.approve(3, 5).await;
-        let (cluster, writes) =
-            proxied(&shop, move |shop, _, request| fault.apply(request, move |it| shop.executor.clone().forward(it))).await;
+        let (cluster, writes) = proxied(&shop, move |shop, _, request| {
+            fault.apply(request, move |it| shop.executor.clone().forward(it))
+        })
+        .await;
 
         let report = cluster.with_timeout(Duration::from_secs(5)).scale(approval.permit()).await;
         assert_eq!((report.outcome(), writes.get()), (Unknown, 1), "{fault:?}: {}", report.detail());

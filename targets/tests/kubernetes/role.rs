@@ -31,8 +31,10 @@ async fn the_executor_cannot_change_an_image_or_read_a_secret() {
 #[ignore = "needs kube-apiserver"]
 async fn a_write_that_the_role_forbids_is_not_applied() {
     let shop = Shop::open("deployment").await;
-    let role = format!("/apis/rbac.authorization.k8s.io/v1/namespaces/{}/roles/stanchion-executor", shop.namespace);
-    let only_reads = json!({"rules": [{"apiGroups": ["apps"], "resources": ["deployments"], "verbs": ["get"]}]});
+    let role =
+        format!("/apis/rbac.authorization.k8s.io/v1/namespaces/{}/roles/stanchion-executor", shop.namespace);
+    let only_reads =
+        json!({"rules": [{"apiGroups": ["apps"], "resources": ["deployments"], "verbs": ["get"]}]});
     shop.admin.must("PATCH", &role, only_reads).await;
     while shop.executor.call("GET", &format!("{}/scale", shop.path), Value::Null).await.0 != 403 {
         tokio::task::yield_now().await;

@@ -59,7 +59,8 @@ pub(crate) struct Shop {
 impl Shop {
     pub(crate) async fn open(kind: &'static str) -> Self {
         let (admin, executor) = (User::named("admin").await, User::named("executor").await);
-        let created = admin.must("POST", "/api/v1/namespaces", json!({"metadata": {"generateName": "shop-"}})).await;
+        let created =
+            admin.must("POST", "/api/v1/namespaces", json!({"metadata": {"generateName": "shop-"}})).await;
         let namespace = created["metadata"]["name"].as_str().unwrap().to_owned();
         let rbac = format!("/apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}");
         for role in Roles::of::<Builtin>().unwrap().in_namespace(namespace.parse().unwrap()).manifests() {
@@ -72,7 +73,8 @@ impl Shop {
         });
         admin.must("POST", &format!("{rbac}/rolebindings"), binding).await;
 
-        let cluster = Cluster::from_kubeconfig(setting("STANCHION_TEST_KUBECONFIG"), "executor").await.unwrap();
+        let cluster =
+            Cluster::from_kubeconfig(setting("STANCHION_TEST_KUBECONFIG"), "executor").await.unwrap();
         let path = format!("/apis/apps/v1/namespaces/{namespace}/{kind}s/checkout");
         let shop = Self { admin, executor, cluster, namespace, path, kind };
         shop.create().await;
@@ -102,8 +104,10 @@ impl Shop {
 
     async fn settle(&self) {
         let (generation, replicas) = self.generation_and_replicas().await;
-        self.set_status(json!({"observedGeneration": generation, "replicas": replicas, "updatedReplicas": replicas}))
-            .await;
+        self.set_status(
+            json!({"observedGeneration": generation, "replicas": replicas, "updatedReplicas": replicas}),
+        )
+        .await;
     }
 
     pub(crate) async fn set_status(&self, status: Value) {

@@ -10,11 +10,14 @@ use crate::support::proxy::serve;
 
 #[tokio::test]
 async fn a_kubeconfig_works_as_people_save_it() {
-    let workload = json!({"metadata": {"uid": "u", "generation": 7, "resourceVersion": "9"}, "spec": {"replicas": 3}});
-    let url = serve(move |_| std::future::ready(Some(Response::new(Bytes::from(workload.to_string()))))).await;
+    let workload =
+        json!({"metadata": {"uid": "u", "generation": 7, "resourceVersion": "9"}, "spec": {"replicas": 3}});
+    let url =
+        serve(move |_| std::future::ready(Some(Response::new(Bytes::from(workload.to_string()))))).await;
     let call = json!({"namespace": "shop", "kind": "deployment", "name": "web", "from": 3, "to": 5});
     let (call, clean) = (serde_json::from_value(call).unwrap(), kubeconfig(&url));
-    for text in [format!("\u{feff}{clean}"), clean.replace('\n', "\r\n"), clean.replace('\n', "\n\n"), clean] {
+    for text in [format!("\u{feff}{clean}"), clean.replace('\n', "\r\n"), clean.replace('\n', "\n\n"), clean]
+    {
         assert_eq!(cluster_from(&text).await.unwrap().state(&call).await.unwrap(), "uid=u generation=7");
     }
 }

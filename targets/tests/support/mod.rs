@@ -17,7 +17,12 @@ pub(crate) fn setting(name: &str) -> String {
 
 #[track_caller]
 pub(crate) fn assert_report(report: &Report, outcome: Outcome, words: &str) {
-    assert!(report.outcome() == outcome && report.detail().contains(words), "{}: {}", report.outcome(), report.detail());
+    assert!(
+        report.outcome() == outcome && report.detail().contains(words),
+        "{}: {}",
+        report.outcome(),
+        report.detail()
+    );
 }
 
 /// One signed proposal, in a real gate of its own.

@@ -78,13 +78,17 @@ where
                     response.await.map(|it| it.map(Full::new)).ok_or("lost")
                 }
             });
-            tokio::spawn(hyper::server::conn::http1::Builder::new().serve_connection(TokioIo::new(stream), service));
+            tokio::spawn(
+                hyper::server::conn::http1::Builder::new().serve_connection(TokioIo::new(stream), service),
+            );
         }
     });
     url
 }
 
-pub(crate) async fn buffered<B: http_body::Body<Error: std::fmt::Debug>>(response: Response<B>) -> Response<Bytes> {
+pub(crate) async fn buffered<B: http_body::Body<Error: std::fmt::Debug>>(
+    response: Response<B>,
+) -> Response<Bytes> {
     let (mut head, body) = response.into_parts();
     head.headers.remove(http::header::TRANSFER_ENCODING);
     Response::from_parts(head, body.collect().await.unwrap().to_bytes())
