@@ -69,7 +69,7 @@ impl Engine {
     pub(crate) fn find_with(&self, text: &[u8], mut found: Found) -> Found {
         self.search(text, self.decode_depth, &mut found);
         if !found.spans.is_empty() {
-            fit::to_syntax(text, &mut found.spans);
+            fit::to_syntax(self, text, &mut found.spans);
             span::merge(&mut found.spans);
             settle::lines(self, text, &mut found);
         }
@@ -94,6 +94,7 @@ impl Engine {
             pii::find(&mut search);
         }
         self.scanner.scan(text, &mut search);
+        search.flush_read();
     }
 
     /// Whether the user has neither switched the rule off nor allowed the value.

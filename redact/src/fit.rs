@@ -1,18 +1,20 @@
 //! Adjusts spans, whichever rule made them, so that valid UTF-8 and valid JSON stay valid.
 
-use crate::pii::Pii;
-use crate::rules::RuleId;
+use std::ops::Range;
+
+use crate::engine::Engine;
+use crate::json::parse::{Scalar, scalars_of_line};
 use crate::span::Span;
-use crate::text::class::{HEX, is_continuation};
+use crate::text::class::{Class, HEX, is_continuation};
 use crate::text::quotes::{OpenStrings, Quote, is_json_boundary};
 use crate::text::{Peek, lines};
 
-fn is_numeric(byte: u8) -> bool {
-    matches!(byte, b'0'..=b'9' | b'.' | b'-' | b'+' | b'e' | b'E')
-}
+/// All that JSON has outside its strings.
+static OUTSIDE_STRINGS: Class = Class::new("0-9 \t\r\n,:[]{}.+EtruefalsnNIiy-");
+static NUMERIC: Class = Class::new("0-9.+eE-");
 
-pub(crate) fn to_syntax(text: &[u8], spans: &mut Vec<Span>) {
-    let mut context = Context { text, strings: OpenStrings::default(), line: 0..0, line_is_json: false };
+pub(crate) fn to_syntax(engine: &Engine, text: &[u8], spans: &mut Vec<Span>) {
+    let mut context = Context { text, strings: OpenStrings::default(), line: 0..0, scalars: Vec::new() };
     let mut pieces = Vec::new();
     spans.retain_mut(|span| {
         let around = &text[span.start.saturating_sub(5)..span.end];
@@ -21,13 +23,21 @@ pub(crate) fn to_syntax(text: &[u8], spans: &mut Vec<Span>) {
             widen_to_characters(text, span);
         }
         let masked = &text[span.range()];
-        if span.rule != RuleId::Pii(Pii::Ipv4) && masked.iter().all(|&byte| is_numeric(byte)) {
+        let may_hold_syntax = !is_plain && masked.contains(&b'"') || OUTSIDE_STRINGS.covers(masked) && !is_address(masked);
+        if may_hold_syntax && context.cut_to_scalars(*span, &mut pieces) {
+            return false;
+        } else if may_hold_syntax && NUMERIC.covers(masked) {
             context.quote_number(span);
         }
-        let crosses_strings = !is_plain && masked.contains(&b'"') && context.split_at_strings(*span, &mut pieces);
-        !crosses_strings
+        true
     });
+    pieces.retain(|piece| !engine.replacer.is_inside_mask(text, &piece.range()));
     spans.append(&mut pieces);
+}
+
+/// Spares the commonest personal data all further work: no number has two dots.
+fn is_address(masked: &[u8]) -> bool {
+    NUMERIC.covers(masked) && masked.iter().filter(|&&byte| byte == b'.').count() > 1
 }
 
 /// Takes in the whole of any UTF-8 character or backslash escape that the span cuts through.
@@ -61,69 +71,60 @@ fn escape_around(text: &[u8], at: usize) -> Option<(usize, usize)> {
 struct Context<'a> {
     text: &'a [u8],
     strings: OpenStrings,
-    line: std::ops::Range<usize>,
-    line_is_json: bool,
+    line: Range<usize>,
+    /// The strings and numbers of that line, if it could be a line of JSON.
+    scalars: Vec<Scalar>,
 }
 
 impl Context<'_> {
     fn is_on_json_line(&mut self, at: usize) -> bool {
         if !self.line.contains(&at) {
             self.line = lines::start(self.text, at)..lines::next(self.text, at);
-            let first = lines::content(self.text, self.line.start).start;
-            let second = self.text.at(self.text.skip_blanks(first + 1));
-            self.line_is_json = match self.text.at(first) {
-                b'"' | b'{' => true,
-                b'[' => second == b'"' || b"{[tfn-".contains(&second) || second.is_ascii_digit(),
-                _ => false,
-            };
+            scalars_of_line(self.text, self.line.clone(), &mut self.scalars);
         }
-        self.line_is_json
+        !self.scalars.is_empty()
     }
 
-    /// A mask is no JSON number, so the whole number becomes a string.
+    /// Cuts a span that starts on a line of JSON down to the strings and numbers that it touches.
+    fn cut_to_scalars(&mut self, span: Span, pieces: &mut Vec<Span>) -> bool {
+        let mut start = span.start;
+        while start < span.end && self.is_on_json_line(start) {
+            let first = self.scalars.partition_point(|scalar| scalar.content.end <= start);
+            for index in first..self.scalars.partition_point(|scalar| scalar.content.start < span.end) {
+                let Scalar { content, is_number } = self.scalars[index].clone();
+                let inside = content.start.max(start)..content.end.min(span.end);
+                if is_number {
+                    // A mask is no JSON number, so the whole number becomes a string.
+                    pieces.push(Span { quotes: Some(0), ..Span::new(content, span.rule) });
+                } else if !inside.is_empty() {
+                    let quotes = span.quotes.filter(|&level| level > 0 && inside == span.range());
+                    let mut piece = Span { quotes, ..Span::new(inside, span.rule) };
+                    self.quote_number(&mut piece);
+                    pieces.push(piece);
+                }
+            }
+            start = self.line.end;
+        }
+        if span.start < start && start < span.end {
+            pieces.push(Span::new(start..span.end, span.rule));
+        }
+        start > span.start
+    }
+
+    /// The same for the number of a JSON field that stands in other text, or in a string.
     fn quote_number(&mut self, span: &mut Span) {
         let text = self.text;
+        let is_numeric = |byte: u8| NUMERIC.has(byte);
         let number = text.skip_back(span.start, 32, is_numeric)..text.skip_at_most(span.end, 32, is_numeric);
         let lead = text.skip_blanks_back(number.start);
-        let level = match text.before(lead) {
-            b':' => Quote::ending_at(text, text.skip_blanks_back(lead - 1)).filter(|q| q.mark == b'"').map(|q| q.level),
-            b',' | b'[' => self.is_on_json_line(number.start).then_some(0),
-            _ => None,
-        };
-        let is_number = || serde_json::from_slice::<serde::de::IgnoredAny>(&text[number.clone()]).is_ok();
-        if let Some(level) = level
+        if text.before(lead) == b':'
+            && let Some(Quote { mark: b'"', level }) = Quote::ending_at(text, text.skip_blanks_back(lead - 1))
             && (is_json_boundary(text, number.end) || level > 0 && text.at(number.end) == b'\\')
             && !self.strings.is_open(text, number.start, level)
-            && is_number()
+            && NUMERIC.covers(&text[number.clone()])
+            && serde_json::from_slice::<serde::de::IgnoredAny>(&text[number.clone()]).is_ok()
         {
             *span = Span { quotes: Some(level), ..Span::new(number, span.rule) };
         }
-    }
-
-    /// Cuts a span on a line of JSON down to its parts inside strings, if only JSON lies between them.
-    fn split_at_strings(&mut self, span: Span, pieces: &mut Vec<Span>) -> bool {
-        if !self.is_on_json_line(span.start) || span.end > self.line.end {
-            return false;
-        }
-        let (text, first_piece) = (self.text, pieces.len());
-        let (mut start, mut inside) = (span.start, self.strings.is_open(text, span.start, 0));
-        let marks = memchr::memchr_iter(b'"', &text[span.range()]).map(|offset| span.start + offset);
-        for end in marks.filter(|&mark| Quote::of_mark(text, mark).level == 0).chain([span.end]) {
-            let is_structure = |byte: &u8| b" \t,:[]{}truefalsn".contains(byte) || is_numeric(*byte);
-            let is_json = if inside {
-                end == span.end || is_json_boundary(text, end + 1)
-            } else {
-                text[start..end].iter().all(is_structure)
-            };
-            if !is_json {
-                pieces.truncate(first_piece);
-                return false;
-            }
-            if inside && start < end {
-                pieces.push(Span::new(start..end, span.rule));
-            }
-            (start, inside) = (end + 1, !inside);
-        }
-        true
     }
 }

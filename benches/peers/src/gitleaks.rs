@@ -3,7 +3,7 @@
 #[path = "../../../redact/tests/api/gitleaks_oracle.rs"]
 mod oracle;
 
-pub use oracle::plain_loop;
+pub(crate) use oracle::plain_loop;
 
 use crate::Result;
 

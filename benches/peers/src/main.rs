@@ -57,6 +57,7 @@ fn compare(logs: &str, config: &str) -> Result<()> {
     let (vectorscan_219, vectorscan_221) = (products::vectorscan(&patterns(&SLOW_RULES))?, products::vectorscan(&patterns(&[]))?);
     let (leakguard, veloci, datadog) = (products::leakguard(), products::veloci(), products::datadog(config)?);
 
+    let hostile = hostile::inputs(256 << 10);
     let mut race = Race::default();
     race.enter("stanchion", text.len(), || ours.redact(&text).len());
     race.enter("vectorscan 219", text.len(), || vectorscan_219(&text));
@@ -71,7 +72,6 @@ fn compare(logs: &str, config: &str) -> Result<()> {
     race.enter("stanchion gitleaks", text.len(), || with_gitleaks.redact(&text).len());
     race.enter("stanchion json", json.len(), || ours.redact_json(&json).map_or(0, |json| json.len()));
     race.enter("serde_json", json.len(), || json.lines().map(products::parse_and_print).sum());
-    let hostile = hostile::inputs(256 << 10);
     for (name, input) in &hostile {
         let ours = &ours;
         race.enter(name, input.len(), move || ours.redact(input).len());

@@ -163,6 +163,7 @@ impl Search<'_> {
             b'"' if is_setting && key.quote.is_none() && key.link == Link::Equals => b"\"",
             _ => return first_end,
         };
+        let is_packed = !owns_line && text.before(start) == b':';
         let (mut end, mut words) = (first_end, 1);
         loop {
             if closers.contains(&text.at(end)) {
@@ -172,7 +173,9 @@ impl Search<'_> {
             let next = blank + 1;
             let first = text.at(next);
             let is_word = text.at(blank) == b' ' && (ALNUM.has(first) || !first.is_ascii() || b"!@$%*+".contains(&first));
-            if !is_word || self.starts_field(next) || !owns_line && words == MAX_FIELD_WORDS {
+            // Go prints a map as `map[a:b c:d]`.
+            let is_entry = is_packed && text.at(text.skip_at_most(next, 48, |byte| DOTTED.has(byte))) == b':';
+            if !is_word || is_entry || self.starts_field(next) || !owns_line && words == MAX_FIELD_WORDS {
                 return if owns_line { end } else { first_end };
             }
             let next_end = self.word_end(next, Setting::Plain);

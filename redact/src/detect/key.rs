@@ -74,6 +74,9 @@ impl Search<'_> {
         let start = text.skip_back(stem.start, MAX_KEY_LEN, |byte| DOTTED.has(byte));
         let name = trim_escape(text, start).min(stem.start)..end;
 
+        if text.at(end) == b']' && self.engine.replacer.is_inside_mask(text, &name) {
+            return;
+        }
         let bracket = end + usize::from(text.at(end) == b'=');
         if self.idiom(&name) || text.at(bracket) == b'(' && self.call(&name, bracket) {
             return;

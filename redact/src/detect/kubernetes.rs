@@ -95,7 +95,8 @@ impl Search<'_> {
         'fields: while let Some(value) = after_mapping_key(text, field.start) {
             let name = &text[field.start..text.skip(field.start, |byte| byte != b':')];
             let word = unquoted(text, value..text.skip(value, |byte| byte > b' '));
-            let is_plain_data = is_data_field(name) && !b"\r\n#{".contains(&text.at(value));
+            // A server-sent event is `data: {"…`.
+            let is_plain_data = is_data_field(name) && (!b"\r\n#{".contains(&text.at(value)) || text.has(value, "{\"") && !object.is_secret);
             if is_plain_data || !object.read(name, &text[word]) {
                 break;
             }

@@ -101,7 +101,9 @@ pub(crate) struct Found {
     pub(crate) spans: Vec<Span>,
     /// Places where a verdict rested on the text around them, which a mask nearby could change.
     pub(crate) doubts: Vec<usize>,
-    /// Kept only for a stream.
+    /// Whole lines that a detector read together, whatever it then decided.
+    pub(crate) reads: Vec<Range<usize>>,
+    /// Kept only for a stream, and for settling.
     pub(crate) reach: Option<Reach>,
 }
 
@@ -112,6 +114,12 @@ pub(crate) struct Reach {
     pub(crate) ties: Vec<Range<usize>>,
     /// The first place whose verdict waits for more text.
     pub(crate) undecided: Option<usize>,
+}
+
+impl Reach {
+    pub(crate) fn wait_at(&mut self, anchor: usize) {
+        self.undecided = Some(self.undecided.map_or(anchor, |first| first.min(anchor)));
+    }
 }
 
 /// How far earlier detectors have read, so that no input makes them read it again and again.
@@ -137,6 +145,8 @@ pub(crate) struct Search<'a> {
     found: &'a mut Found,
     /// The latest doubt, which waits here until there is a span for it to matter to.
     last_doubt: Option<usize>,
+    /// Likewise, the latest lines that were read together.
+    last_read: Range<usize>,
     strings: OpenStrings,
     done: Progress,
 }
@@ -145,7 +155,7 @@ impl<'a> Search<'a> {
     #[inline]
     pub(crate) fn new(engine: &'a Engine, text: &'a [u8], decode_depth: u8, found: &'a mut Found) -> Self {
         let (strings, done) = Default::default();
-        Self { engine, text, decode_depth, found, last_doubt: None, strings, done }
+        Self { engine, text, decode_depth, found, last_doubt: None, last_read: 0..0, strings, done }
     }
 
     /// Records a secret, unless the user's settings or an existing mask say otherwise.
@@ -175,12 +185,35 @@ impl<'a> Search<'a> {
     fn next_line(&mut self, anchor: usize, at: usize) -> Option<usize> {
         let next = lines::next(self.text, at);
         if next < self.text.len() {
+            self.read(anchor..next + 1);
             return Some(next);
         }
         if let Some(reach) = &mut self.found.reach {
-            reach.undecided = Some(reach.undecided.map_or(anchor, |first| first.min(anchor)));
+            reach.wait_at(anchor);
         }
         None
+    }
+
+    /// Notes that the lines of `range` were read together. Each line's ends are looked for once.
+    fn read(&mut self, range: Range<usize>) {
+        if range.start >= self.last_read.end {
+            self.flush_read();
+            self.last_read = range.start + 1..range.start;
+        }
+        if range.start < self.last_read.start {
+            self.last_read.start = lines::start(self.text, range.start);
+        }
+        if range.end > self.last_read.end {
+            self.last_read.end = lines::next(self.text, range.end - 1);
+        }
+    }
+
+    /// Hands the latest read on, if there is a span for it to matter to.
+    #[inline]
+    pub(crate) fn flush_read(&mut self) {
+        if !self.last_read.is_empty() && !self.found.spans.is_empty() {
+            self.found.reads.push(self.last_read.clone());
+        }
     }
 
     /// Says that what was found from the start of `range` holds up to its end, or the other way round.

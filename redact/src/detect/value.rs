@@ -27,6 +27,8 @@ impl Search<'_> {
         let mut start = skip_padding(text, at);
         match key.link {
             Link::Element => return self.element_text(key, start),
+            // PHP's `var_dump` puts the value on the next line.
+            Link::SpacedEquals if text.has_before(at, "\"]=>") => start = self.skip_layout(key.name.start, at).unwrap_or(start),
             Link::Cell => return self.cell(key, start),
             Link::Argument if is_break(text.at(start)) => return self.argument_on_next_line(key, start),
             Link::Equals if start > skip_colours(text, at) && self.starts_field(start) => return,

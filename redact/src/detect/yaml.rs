@@ -102,7 +102,7 @@ impl Search<'_> {
         // On a line of its own, a value is read like one that follows `key = `.
         let key = Key { link: Link::SpacedEquals, ..key.clone() };
         while let Some(Line { indent: depth, content }) = self.filled_line(anchor, at) {
-            let is_item = text.has(content.start, "- ");
+            let is_item = text[content.clone()].starts_with(b"- ");
             let start = if is_item { text.skip_blanks(content.start + 1) } else { content.start };
             let is_scalar = after_mapping_key(text, start).is_none() && !b"#{".contains(&text.at(start));
             let is_one_word = !text[start..content.end].contains(&b' ') || Quote::starting_at(text, start).is_some();

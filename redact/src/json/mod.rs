@@ -3,7 +3,7 @@
 
 mod edit;
 pub(crate) mod judge;
-mod parse;
+pub(crate) mod parse;
 pub(crate) mod path;
 pub(crate) mod stream;
 mod string;

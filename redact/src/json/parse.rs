@@ -1,8 +1,10 @@
 //! Lays JSON text out on a tape. No token spans lines, so it can stop after any line and go on later.
 
+use std::ops::Range;
+
 use super::tape::{Kind, Token};
-use crate::text::Peek;
 use crate::text::class::HEX;
+use crate::text::{Peek, lines};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(super) enum Step {
@@ -102,6 +104,37 @@ impl Parser {
     #[inline]
     fn innermost(&self) -> Option<Kind> {
         self.open.last().map(|&opened| self.tokens[opened].kind)
+    }
+}
+
+/// A string without its quotes, or a number.
+#[derive(Clone)]
+pub(crate) struct Scalar {
+    pub(crate) content: Range<usize>,
+    pub(crate) is_number: bool,
+}
+
+/// Lists the strings and numbers of a line, or none if it cannot be a line of a JSON document.
+pub(crate) fn scalars_of_line(text: &[u8], line: Range<usize>, scalars: &mut Vec<Scalar>) {
+    let (content, mut follows_value) = (lines::content(text, line.start), false);
+    let mut at = content.start;
+    scalars.clear();
+    while at < content.end {
+        let token = match text[at] {
+            byte @ (b' ' | b'\t' | b'\r' | b',' | b':' | b'[' | b']' | b'{' | b'}') => {
+                (at, follows_value) = (at + 1, follows_value && !matches!(byte, b',' | b':') || matches!(byte, b']' | b'}'));
+                continue;
+            }
+            _ if follows_value => None,
+            b'"' => string(text, at + 1),
+            // Only a string is a key, and a number that is all of its line is as likely not JSON.
+            _ => scalar(text, at).filter(|token| text.at(token.end) != b':' && (token.start > line.start || token.end < content.end)),
+        };
+        let Some(token) = token else { return scalars.clear() };
+        if token.kind != Kind::Literal {
+            scalars.push(Scalar { content: token.start..token.end, is_number: token.kind == Kind::Number });
+        }
+        (at, follows_value) = (token.end + usize::from(token.is_text()), true);
     }
 }
 

@@ -22,6 +22,7 @@ pub(crate) fn search(scanner: &Scanner<Detector>, search: &mut Search<'_>) {
         }
         search.base64(at);
     }
+    search.flush_read();
 }
 
 /// One redactor on the plain matcher, and one for each SIMD level of this machine.

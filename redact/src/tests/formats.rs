@@ -11,8 +11,9 @@ use crate::text::class::{ALNUM, Class};
 
 fn random(rng: &mut Rng, class: &Class, len: usize) -> String {
     // Letters and digits at the end, where punctuation would belong to the sentence.
-    let members = |at: usize| (0..128).filter(move |&byte| class.has(byte) && (at + 1 < len || ALNUM.has(byte)));
-    (0..len).map(|at| char::from(rng.choice(members(at).collect::<Vec<_>>()).unwrap())).collect()
+    let fits = |at: usize, byte: u8| class.has(byte) && (at + 1 < len || ALNUM.has(byte));
+    let mut bytes = std::iter::repeat_with(|| rng.u8(b'!'..=b'z'));
+    (0..len).map(|at| char::from(bytes.find(|&byte| fits(at, byte)).unwrap())).collect()
 }
 
 /// The shortest credential of the format.

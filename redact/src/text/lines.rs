@@ -15,9 +15,14 @@ pub(crate) fn next(text: &[u8], at: usize) -> usize {
     memchr::memchr(b'\n', text.rest(at)).map_or(text.len(), |offset| at + offset + 1)
 }
 
+/// The first byte from `at` on that is neither a BOM nor a blank.
+pub(crate) fn first_visible(text: &[u8], at: usize) -> usize {
+    text.skip_blanks(if text.rest(at).starts_with(BOM) { at + BOM.len() } else { at })
+}
+
 /// The rest of the line from `at`, without white space at either end.
 pub(crate) fn content(text: &[u8], at: usize) -> Range<usize> {
-    let start = text.skip_blanks(if text.rest(at).starts_with(BOM) { at + BOM.len() } else { at });
+    let start = first_visible(text, at);
     let end = next(text, start);
     start..text.skip_back(end, end.saturating_sub(start), |byte| byte.is_ascii_whitespace())
 }

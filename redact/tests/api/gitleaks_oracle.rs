@@ -18,7 +18,8 @@ fn strings<'a>(table: &'a Value, key: &str) -> impl Iterator<Item = &'a str> {
 /// Go takes a brace that starts no repetition for itself.
 fn compile(pattern: &str) -> Result<Regex, regex::Error> {
     let build = |pattern: &str| RegexBuilder::new(pattern).unicode(false).size_limit(1 << 26).build();
-    build(pattern).or_else(|_| build(&pattern.replace(r"${", r"$\{").replace(r"|{\d", r"|\{\d")))
+    let literal_brace = regex::Regex::new(r"([^\\])\{([^0-9])")?;
+    build(pattern).or_else(|_| build(&literal_brace.replace_all(pattern, r"$1\{$2")))
 }
 
 fn entropy(secret: &[u8]) -> f64 {
@@ -43,7 +44,7 @@ fn allows(list: &Value, line: &[u8], matched: &[u8], secret: &[u8]) -> Result<bo
 }
 
 /// The stretches of `text` that some secret covers.
-pub fn plain_loop(config: &str, text: &str) -> Result<Vec<Range<usize>>, Box<dyn Error>> {
+pub(crate) fn plain_loop(config: &str, text: &str) -> Result<Vec<Range<usize>>, Box<dyn Error>> {
     let config = Value::Table(config.parse()?);
     let (mut is_secret, lower) = (vec![false; text.len()], text.to_ascii_lowercase());
     for rule in items(&config, "rules") {

@@ -1,0 +1,123 @@
+//! Makes a second pass change nothing.
+//!
+//! A mask changes the context of what stands next to it: a word that began inside a secret now
+//! begins after a bracket, and a value that was a path is one no longer. So the lines where that can
+//! happen are searched again as they will be written, until nothing more is found.
+
+mod region;
+mod written;
+
+use std::ops::Range;
+
+use self::region::Region;
+use self::written::Written;
+use crate::detect::{Found, Reach};
+use crate::engine::Engine;
+use crate::fit;
+use crate::pii::Pii;
+use crate::rules::RuleId;
+use crate::span::{self, Span};
+use crate::text::{Peek, lines};
+
+/// After this many rounds, all between a line's first and last finding is masked, to keep time linear.
+const PATIENT_ROUNDS: usize = 3;
+const MAX_ROUNDS: usize = 8;
+
+pub(crate) fn lines(engine: &Engine, text: &[u8], found: &mut Found) {
+    found.doubts.sort();
+    found.reads.sort_by_key(|read| read.start);
+    let mut doubts = found.doubts.iter().copied().peekable();
+    let mut region = Region::new(text, &found.spans, &found.reads);
+    let (mut added, mut written) = (Vec::new(), Written::new(engine, text));
+    let mut next = 0;
+    while let Some(span) = found.spans.get(next) {
+        while doubts.next_if(|&doubt| doubt < region.lines.end).is_some() {}
+        let mut is_suspect = !stands_alone(text, span) || region.is_read_across(span);
+        // Looking no further than the doubt keeps a long line from being read once for each span.
+        while let Some(doubt) = doubts.next_if(|&doubt| doubt < span.end) {
+            is_suspect |= doubt >= span.start || memchr::memchr(b'\n', &text[doubt..span.start]).is_none();
+        }
+        let next_start = found.spans.get(next + 1).map_or(text.len(), |next| next.start);
+        if let Some(&doubt) = doubts.peek().filter(|&&doubt| doubt <= next_start) {
+            is_suspect |= memchr::memchr(b'\n', &text[span.end..doubt]).is_none();
+        }
+        if !is_suspect {
+            next += 1;
+            continue;
+        }
+        region.start_at(next);
+        if settle(engine, &mut region, &mut written, &mut found.reach) {
+            added.append(&mut region.spans);
+        }
+        next = region.next_span;
+    }
+    if !added.is_empty() {
+        found.spans.append(&mut added);
+        span::merge(&mut found.spans);
+    }
+}
+
+/// Whether the bytes on both sides end a word for every rule, so that a mask opens no new start.
+#[inline]
+fn stands_alone(text: &[u8], span: &Span) -> bool {
+    let is_border = |near: u8, far: u8| {
+        matches!(near, b' ' | b'\t' | b'"' | b'\'' | b',' | b'(' | b')' | b'[' | b']' | b'=' | b';') && !far.is_ascii_digit()
+            || matches!(near, b'\n' | b'\r')
+    };
+    let (before, after) = (text.before(span.start), text.at(span.end));
+    span.rule == RuleId::Pii(Pii::Ipv4) && !matches!(before, b'@' | b'.' | b'-') && !matches!(after, b'@' | b'.' | b'-')
+        || is_border(before, text.before(span.start.saturating_sub(1))) && is_border(after, text.at(span.end + 1))
+}
+
+/// Grows the region's spans until it holds nothing to mask once written. Returns whether they grew.
+fn settle(engine: &Engine, region: &mut Region<'_>, written: &mut Written<'_>, reach: &mut Option<Reach>) -> bool {
+    let (text, mut round) = (region.text, 0);
+    while round < MAX_ROUNDS {
+        written.write(region.lines.clone(), &region.spans);
+        let mut again = Found { reach: Some(Reach::default()), ..Found::default() };
+        engine.search(&written.text, engine.decode_depth, &mut again);
+
+        // A detector that starts on a line with a mask may now want lines that it did not want before.
+        let undecided = again.reach.and_then(|reach| reach.undecided).map(|at| written.original(at, &region.spans).start);
+        if let Some(anchor) = undecided.filter(|&anchor| anchor < region.masked_end()) {
+            if region.lines.end < text.len() {
+                region.grow();
+                continue;
+            } else if let Some(reach) = reach {
+                reach.wait_at(anchor);
+            }
+        }
+        fit::to_syntax(engine, &written.text, &mut again.spans);
+        if again.spans.is_empty() {
+            break;
+        }
+        span::merge(&mut again.spans);
+        for span in &mut again.spans {
+            (span.start, span.end) = (written.original(span.start, &region.spans).start, written.original(span.end, &region.spans).end);
+        }
+        if round >= PATIENT_ROUNDS {
+            widen_to_neighbours(text, &mut again.spans, &region.spans);
+            fit::to_syntax(engine, text, &mut again.spans);
+        }
+        region.spans.append(&mut again.spans);
+        span::merge(&mut region.spans);
+        round += 1;
+    }
+    if let Some(reach) = reach.as_mut().filter(|_| round > 0) {
+        reach.ties.push(region.lines.clone());
+    }
+    round > 0
+}
+
+/// Stretches the first new span of each line over all the line's spans.
+fn widen_to_neighbours(text: &[u8], new: &mut [Span], spans: &[Span]) {
+    let mut line: Range<usize> = 0..0;
+    for span in new {
+        if span.start >= line.end {
+            line = lines::start(text, span.start)..lines::next(text, span.start);
+            let on_line = &spans[spans.partition_point(|other| other.end <= line.start)..spans.partition_point(|other| other.start < line.end)];
+            let (start, end) = on_line.iter().fold((span.start, span.end), |(start, end), other| (start.min(other.start), end.max(other.end)));
+            *span = Span::new(start..end, span.rule);
+        }
+    }
+}

@@ -1,0 +1,108 @@
+use std::borrow::Cow;
+
+use hmac::{Hmac, KeyInit, Mac};
+use stanchion_redact::{BuildError, Redactor, Replacement, Rule};
+
+use crate::support::{assert_masks, token};
+
+#[test]
+fn clean_text_is_borrowed() {
+    assert!(matches!(Redactor::default().redact("max_tokens=5"), Cow::Borrowed(_)));
+}
+
+#[test]
+fn bytes_that_are_not_utf8_stay() {
+    assert_eq!(*Redactor::default().redact_bytes(b"\xff\xfe pwd=a\xe9 \x80\r\n"), *b"\xff\xfe pwd=[REDACTED] \x80\r\n");
+}
+
+#[test]
+fn a_finding_has_its_rule_and_place_and_not_the_secret() {
+    let text = format!("ok\né password={}", token(1));
+    let [finding] = &Redactor::default().findings(&text)[..] else { panic!("overlaps merge") };
+    assert_eq!((finding.rule(), finding.span()), ("github-personal-token", 15..text.len()));
+    assert_eq!((finding.line(), finding.column()), (2, 12));
+    assert!(!format!("{finding:?}").contains("ghp_"));
+}
+
+#[test]
+fn a_rule_can_be_added_and_narrowed() {
+    let rule = Rule::new("badge", r"(badge) (\w+)").secret_group(2).min_entropy(1.5).allow("^test").keyword("GATE");
+    let redactor = Redactor::builder().rule(rule).build().unwrap();
+    assert_masks(&redactor, "gate: badge «a1b2», badge aaaa, badge test12\nbadge a1b2");
+    assert!(redactor.rule_ids().any(|id| id == "badge"));
+}
+
+#[test]
+fn a_rule_can_be_switched_off() {
+    let redactor = Redactor::builder().disable_rule("github-personal-token").build().unwrap();
+    assert_masks(&redactor, &format!("{0} token=«{0}»", token(1)));
+    assert!(redactor.rule_ids().all(|id| id != "github-personal-token"));
+}
+
+#[test]
+fn an_allowed_value_stays_and_a_longer_one_does_not() {
+    assert_masks(&Redactor::builder().allow_value("changeme").build().unwrap(), "pwd=changeme pwd=«changeme2»");
+}
+
+#[test]
+fn a_key_can_be_added_or_exempted_in_any_spelling() {
+    let redactor = Redactor::builder().sensitive_key("door code").exempt_key("csrf_token").build().unwrap();
+    assert_masks(&redactor, "DOOR_CODE=«1» frontDoorCode: «2» indoorcode=3 csrfToken=a1 token=«a1»");
+    assert_masks(&redactor, &format!("csrf-token=«{}»", token(1)));
+}
+
+#[test]
+fn each_replacement_settles_in_one_pass() {
+    let key = b"sixteen byte key";
+    let digest = Hmac::<sha2::Sha256>::new_from_slice(key).unwrap().chain_update("a1").finalize().into_bytes();
+    let pseudonym: String = digest[..8].iter().map(|byte| format!("{byte:02x}")).collect();
+    for (replacement, mask) in [
+        (Replacement::fixed("<gone>"), "<gone>".to_owned()),
+        (Replacement::rule_name(), "[REDACTED:sensitive-key]".to_owned()),
+        (Replacement::pseudonym(*key), format!("[REDACTED:{pseudonym}]")),
+    ] {
+        let redactor = Redactor::builder().replacement(replacement).build().unwrap();
+        let once = redactor.redact("pwd=a1 token=a1");
+        assert_eq!(once, format!("pwd={mask} token={mask}"));
+        assert_eq!(redactor.redact(&once), once);
+        assert!(redactor.holds_mask(&once) && !redactor.holds_mask("pwd=a1"));
+    }
+}
+
+#[test]
+fn bad_settings_fail_when_building() {
+    let builder = Redactor::builder;
+    let errors = [
+        builder().disable_rule("no-such-rule"),
+        builder().rule(Rule::new("open", "(")),
+        builder().rule(Rule::new("empty", "a*")),
+        builder().rule(Rule::new("a b", "a")),
+        builder().rule(Rule::new("twice", "a")).rule(Rule::new("twice", "b")),
+        builder().rule(Rule::new("group", "a").secret_group(1)),
+        builder().sensitive_key("-"),
+        builder().always_mask_path("user.email"),
+        builder().known_value("short"),
+        builder().replacement(Replacement::fixed("\"")),
+        builder().replacement(Replacement::pseudonym("short")),
+        builder().decode_depth(5),
+    ]
+    .map(|builder| builder.build().unwrap_err());
+    insta::assert_snapshot!(errors.iter().map(BuildError::to_string).collect::<Vec<_>>().join("\n"));
+}
+
+#[test]
+fn debug_output_holds_no_secret() {
+    let builder = Redactor::builder().known_value("EXAMPLE_ONLY").replacement(Replacement::pseudonym("EXAMPLE_ONLY_KEY"));
+    let redactor = builder.clone().build().unwrap();
+    let (mut stream, mut json) = (redactor.stream(), redactor.json_stream());
+    stream.push(b"EXAMPLE_ONLY", &mut Vec::new());
+    json.push(b"EXAMPLE_ONLY", &mut Vec::new()).unwrap();
+    let shown = format!("{builder:?} {redactor:?} {stream:?} {json:?}");
+    assert!(!shown.contains("EXAMPLE") && !shown.contains("69, 88"), "{shown}");
+}
+
+#[test]
+fn a_redactor_is_shared_between_threads() {
+    let redactor = Redactor::default();
+    std::thread::scope(|scope| [(); 4].map(|()| scope.spawn(|| assert_masks(&redactor, "a%20pwd=«a1»"))).len());
+}

@@ -1,0 +1,52 @@
+use stanchion_redact::{JsonError, Redactor};
+
+use crate::support::input_and_output;
+
+#[track_caller]
+fn assert_masks(marked: &str) {
+    let (input, expected) = input_and_output(marked);
+    for piece_len in [1, 7, usize::MAX] {
+        let (mut stream, mut out) = (Redactor::default().json_stream(), Vec::new());
+        input.as_bytes().chunks(piece_len).for_each(|piece| stream.push(piece, &mut out).unwrap());
+        stream.finish(&mut out).unwrap();
+        assert_eq!(String::from_utf8(out).unwrap(), expected);
+    }
+}
+
+#[test]
+fn order_duplicates_numbers_and_escapes_stay_as_spelled() {
+    assert_masks(r#"{"z": 1.50e+3, "token": "«a1»", "token": "«b2»", "n": 12345678901234567890123, "\u0070wd": "«\u00e9»", "s": "\/é pwd=«c3»"}"#);
+}
+
+#[test]
+fn documents_follow_each_other_however_they_are_laid_out() {
+    assert_masks("\u{feff}{\r\n  \"value\": \"«a1»\",\r\n\r\n  \"name\": \"TOKEN\"\r\n}\r\n\r\n{\"pwd\": \"«b2»\"}{\"pwd\": \"«c3»\"}\n");
+}
+
+#[test]
+fn a_line_that_is_not_json_is_redacted_as_text() {
+    assert_masks("{\"pwd\": \"«a1»\"}\npanic: pwd=«b2»\n{\"pwd\": \"«c3»\", \"cut\n{\"pwd\": \"«d4»\"}\n{\"pwd\": \"«e5»");
+}
+
+#[test]
+fn findings_have_a_line_a_column_and_a_pointer() {
+    let mut stream = Redactor::default().json_stream().with_findings();
+    stream.push(b"pwd=a\n{\"a\": [\"pwd=b\"]}\n", &mut Vec::new()).unwrap();
+    let findings = stream.take_findings();
+    let places: Vec<_> = findings.iter().map(|found| (found.line(), found.column(), found.pointer())).collect();
+    assert_eq!(places, [(1, 5, None), (2, 13, Some("/a/0"))]);
+    assert_eq!(stream.text_lines(), 1);
+}
+
+#[test]
+fn a_document_past_the_limit_is_refused_and_not_released() {
+    let document = "{\"pwd\": \"a1\"}\n";
+    let limited = |len| Redactor::builder().max_document_len(len).build().unwrap();
+    assert!(limited(document.len()).redact_json(&document.repeat(9)).is_ok());
+
+    let (mut stream, mut out) = (limited(document.len() - 1).json_stream(), Vec::new());
+    let result = stream.push(format!("[]\n{document}[]\n").as_bytes(), &mut out);
+    assert!(matches!(result, Err(JsonError::TooLong { line: 2, .. })));
+    assert_eq!(stream.finish(&mut out), result);
+    assert_eq!(out, b"[]\n");
+}

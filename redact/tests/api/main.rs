@@ -1,0 +1,19 @@
+//! The redactor through its public API.
+
+mod builder;
+mod encoded;
+mod examples;
+mod gitleaks;
+mod gitleaks_oracle;
+mod json_text;
+mod known;
+mod pii;
+mod promises;
+mod properties;
+mod rule_files;
+mod seal;
+mod shared;
+mod stream;
+mod structures;
+mod support;
+mod tracing;
