@@ -114,3 +114,19 @@ fn piles_up(before: &str, c: char) -> bool {
     let is_mark = |c: char| !c.is_ascii() && c.escape_debug().len() > 1;
     is_mark(c) && before.chars().rev().take(2).all(is_mark)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_character_that_unicode_calls_invisible_is_spelled_out() {
+        let all: String = ('\0'..='\u{1ffff}').chain('\u{e0000}'..='\u{e1000}').collect();
+        let invisible = regex::Regex::new(r"[\p{Cf}\p{Cc}\p{Z}\p{DI}--[ ]]").unwrap();
+        let found: Vec<_> = invisible.find_iter(&all).map(|found| found.as_str()).collect();
+        assert!(found.len() > 4000);
+        for c in found {
+            assert!(!quoted(&format!("a{c}b"), true).contains(c), "{}", c.escape_unicode());
+        }
+    }
+}

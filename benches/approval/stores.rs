@@ -52,12 +52,12 @@ impl Store {
         }
     }
 
-    /// SQLite is filled in the temporary folder, which is quick with `TMPDIR=/dev/shm`, and then moved to disk.
+    /// SQLite is filled in memory where that can be done, to save a million syncs, and then moved to disk.
     pub(crate) fn holding(kind: Kind, history: &MemoryLedger) -> Self {
         let (store, entries) = (Self::new(kind), history.read(None, 0, usize::MAX).unwrap());
         match &store {
             Self::Sqlite(dir) => {
-                let scratch = tempfile::tempdir().unwrap();
+                let scratch = tempfile::tempdir_in("/dev/shm").or_else(|_| tempfile::tempdir()).unwrap();
                 let (from, to) = (scratch.path().join("ledger"), dir.path().join("ledger"));
                 let ledger = SqliteLedger::create(&from).unwrap();
                 entries.iter().for_each(|entry| assert_eq!(ledger.append(entry).unwrap(), Append::Stored));

@@ -61,7 +61,7 @@ proptest! {
         let shown = envelope.render();
         let inside = shown.strip_prefix("```\n").unwrap().strip_suffix("```\n").unwrap();
         static LIVE: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
-            regex::Regex::new(r"[\p{Cf}\p{Cc}\p{Z}\p{DI}`<--[ \n]]|\W@|@everyone|&(?-u:\w)+;").unwrap()
+            regex::Regex::new(r"[\p{Cf}\p{Cc}\p{Z}\p{DI}`<--[ \n]]|\W@|@everyone|&#?[[:alnum:]]+;").unwrap()
         });
         prop_assert!(!LIVE.is_match(inside), "{inside}");
         let line = inside.lines().find_map(|line| line.strip_prefix("  recovery: \"")?.strip_suffix('"')).unwrap();
