@@ -17,6 +17,7 @@ use stanchion_prompt_guard::Prompt;
 use crate::Fallible;
 
 const MAX_RESPONSE_BYTES: usize = 1024 * 1024;
+const BAD_URL: &str = "the model's URL must be http(s)://HOST[/PATH]";
 
 pub struct ModelSettings {
     /// The API's base, which usually ends in `/v1`.
@@ -53,7 +54,8 @@ pub struct Model {
 impl Model {
     pub fn new(settings: ModelSettings, schema: Value) -> Fallible<Self> {
         let ModelSettings { url, name, api_key, timeout } = settings;
-        let endpoint: Uri = format!("{}/chat/completions", url.trim_end_matches('/')).parse()?;
+        let endpoint: Uri =
+            format!("{}/chat/completions", url.trim_end_matches('/')).parse().or(Err(BAD_URL))?;
         #[allow(
             deprecated,
             reason = "ring has no post-quantum key exchange; aws-lc-rs has, and builds slowly"
@@ -64,7 +66,7 @@ impl Model {
         let tls = match endpoint.scheme_str() {
             Some("https") => tls.with_native_roots()?,
             Some("http") => tls.with_root_certificates(RootCertStore::empty()),
-            _ => return Err("the model's URL must begin with https:// or http://".into()),
+            _ => return Err(BAD_URL.into()),
         };
         let connector = HttpsConnectorBuilder::new().with_tls_config(tls.with_no_client_auth());
         let client =
