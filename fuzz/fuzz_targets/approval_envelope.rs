@@ -10,8 +10,9 @@ use regex::Regex;
 use serde_json::{Value, json};
 use stanchion_approval::{Approvers, Envelope};
 
-static LIVE: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"[\p{Cf}\p{Cc}\p{Z}\p{DI}`<--[ \n]]|\W@|@everyone|&#?[[:alnum:]]+;").unwrap());
+static LIVE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"[\p{Cf}\p{Cc}\p{Z}\p{DI}`<--[ \n]]|\W@|@everyone|&#?[[:alnum:]]+;").unwrap()
+});
 
 fuzz_target!(|text: &str| {
     _ = Approvers::from_allowed_signers(text);
