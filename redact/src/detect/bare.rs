@@ -8,7 +8,8 @@ use crate::span::Span;
 use crate::text::class::{ALNUM, Class, DOTTED, is_blank, is_quote, is_space};
 use crate::text::escapes::colour_end;
 use crate::text::quotes::Quote;
-use crate::text::words::{WordSet, is_plain_word, reads_as_words};
+use crate::text::wordiness::{reads_as_words};
+use crate::text::words::{WordSet, is_plain_word};
 use crate::text::{Peek, lines};
 
 /// Bytes that end a value in some setting.

@@ -185,6 +185,7 @@ impl Search<'_> {
             self.doubt(name.start);
             self.value(&password(name.clone(), Link::Comparison, RuleId::SensitiveKey), end + 1);
         } else if is_setter && text.at(end) == b')' && let Some(key) = self.sensitive(name.clone(), Link::Comparison, None) {
+            self.doubt(name.start);
             self.value(&key, bracket + 1);
         }
         true

@@ -6,11 +6,17 @@ use super::Search;
 use crate::keys::harmless::looks_generated;
 use crate::keys::{MAX_KEY_LEN, Sensitivity};
 use crate::rules::RuleId;
-use crate::text::class::{ALNUM, DOTTED, URL_SAFE, is_blank, is_break};
+use crate::span::Span;
+use crate::text::class::{ALNUM, Class, DOTTED, URL_SAFE, is_blank, is_break};
 use crate::text::escapes::{skip_colours, skip_padding, trim_escape};
 use crate::text::quotes::{Quote, spelled_quote};
 use crate::text::words::{WordSet, is_plain_word};
 use crate::text::{Peek, lines};
+
+/// What can follow a key: the start of a separator, a quote, a colour code, a tag or a line.
+static AFTER_KEY: Class = Class::new("\0- \"'`\\&#^]<>=:?!,");
+/// What stands between a separator and a plain value: blanks, a quote and a scheme such as `Bearer`.
+static PLAIN_LEAD: Class = Class::new("a-zA-Z \"'");
 
 /// A sensitive key in the text.
 #[derive(Clone)]
@@ -81,6 +87,9 @@ impl Search<'_> {
         if self.idiom(&name) || text.at(bracket) == b'(' && self.call(&name, bracket) {
             return;
         }
+        if !AFTER_KEY.has(text.at(end)) && text.at(end).is_ascii() {
+            return;
+        }
         let mut after = skip_colours(text, end);
         after += spelled_quote(text, after).map_or(0, str::len);
         let quote = Quote::starting_at(text, after);
@@ -108,7 +117,17 @@ impl Search<'_> {
             None => return,
         };
         if let Some(key) = self.sensitive(name, link, quote) {
-            self.value(&key, value);
+            self.keyed_value(&key, value);
+        }
+    }
+
+    /// Reads a key's value. If that is one secret right after the key, no other mask can change the verdict.
+    fn keyed_value(&mut self, key: &Key, at: usize) {
+        let known = self.found.spans.len();
+        self.value(key, at);
+        let is_next = |span: &Span| self.text.get(at..span.start).is_some_and(|lead| lead.len() < 12 && PLAIN_LEAD.covers(lead));
+        if !matches!(&self.found.spans[known..], [span] if is_next(span) && span.rule != RuleId::Cookie) {
+            self.doubt(key.name.start);
         }
     }
 
@@ -132,6 +151,8 @@ impl Search<'_> {
             }
         }
         let sensitivity = match self.engine.keys.classify(&text[name.clone()]) {
+            // `session 3f9a…` is an id.
+            Some(Sensitivity::Doubtful) if link == Link::Blank => return None,
             None if !is_parameter || self.engine.keys.is_exempt(&text[name.clone()]) => return None,
             // Outside a URL, a signature proves something and opens nothing.
             None if signs => Sensitivity::Credential,
@@ -143,7 +164,6 @@ impl Search<'_> {
             _ if is_bearer => RuleId::AuthorizationHeader,
             _ => sensitivity.rule(),
         };
-        self.doubt(name.start);
         Some(Key { name, sensitivity, rule, link, quote })
     }
 
@@ -155,7 +175,7 @@ impl Search<'_> {
         if !is_password || name.eq_ignore_ascii_case(b"pass") {
             // `token 3f9a…` is as likely an id as a token, unless it is long.
             let least = if name.eq_ignore_ascii_case(b"bearer") { 12 } else { 20 };
-            let is_name = key.sensitivity == Sensitivity::Doubtful || name.eq_ignore_ascii_case(b"secret") && is_quoted;
+            let is_name = name.eq_ignore_ascii_case(b"secret") && is_quoted;
             return !is_name && word.len() >= least && looks_generated(word) && !is_assignment(word);
         }
         let is_odd = word.len() >= 6
@@ -198,6 +218,9 @@ fn follows_setter(text: &[u8], name: &Range<usize>) -> bool {
         "setx setenv proxy_set_header add_header grpc_set_header fastcgi_param uwsgi_param set-header add-header",
     );
     let end = text.skip_blanks_back(name.start);
+    if !matches!(text.before(end) | 0x20, b'x' | b'v' | b'r' | b'm' | b't') {
+        return false;
+    }
     let word = &text[text.skip_back(end, 20, |byte| URL_SAFE.has(byte))..end];
     let name = &text[name.clone()];
     // "set token bucket" is prose, and `set aws_secret_access_key …` is not.

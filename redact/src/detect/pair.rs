@@ -64,6 +64,7 @@ impl Search<'_> {
             return false;
         };
         if let Some(key) = self.sensitive(name.clone(), Link::Equals, None) {
+            self.doubt(name.start);
             if text.at(after) == b'>' {
                 self.value(&Key { link: Link::Element, ..key }, after + 1);
             } else if text.has_before(label.start, "form-data; ") {

@@ -11,7 +11,8 @@ use super::Search;
 use crate::rules::RuleId;
 use crate::text::class::{BASE64, HEX, is_blank, is_break, is_quote};
 use crate::text::escapes::trim_escape;
-use crate::text::words::{is_plain_word, reads_as_words};
+use crate::text::wordiness::{reads_as_words};
+use crate::text::words::{is_plain_word};
 use crate::text::{Peek, lines};
 
 /// Base64 of this length is a line of a key, wherever it stands.

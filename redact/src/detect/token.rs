@@ -10,7 +10,7 @@ use crate::scan::{LONG_WORD, LONG_WORD_LEN, Place, Trigger, Visitor};
 use crate::text::Peek;
 use crate::text::class::{ALNUM, ANY_BASE64, Class, URL_SAFE};
 use crate::text::escapes::{separator_end, trim_escape};
-use crate::text::words::{reads_as_name, reads_as_words};
+use crate::text::wordiness::{reads_as_name, reads_as_words};
 
 /// A prefix is found for free if every credential of its format starts with a long word.
 pub(super) fn place(format: &Format, prefix: &str) -> Place {
@@ -27,7 +27,7 @@ pub(super) fn place(format: &Format, prefix: &str) -> Place {
         is_long_word &= fits;
         len += least;
     }
-    if is_long_word && len >= LONG_WORD_LEN { Place::LongWord } else { Place::Anywhere }
+    if is_long_word && len >= LONG_WORD_LEN { Place::LongWord } else { Place::Exact }
 }
 
 /// Where the least that a format requires ends.
@@ -62,15 +62,18 @@ fn is_inside_blob(text: &[u8], at: usize) -> bool {
 impl Search<'_> {
     pub(super) fn token(&mut self, index: u16, prefix: Range<usize>, trigger: &Trigger<Detector>) {
         let (text, format) = (self.text, &FORMATS[usize::from(index)]);
-        if trigger.place == Place::Anywhere {
+        if trigger.place == Place::Exact {
             let starts_word = !ALNUM.has(text.before(prefix.start)) || !ALNUM.has(text.at(prefix.start));
             let follows_escape = || trim_escape(text, text.skip_back(prefix.start, 8, |b| ALNUM.has(b))) == prefix.start;
-            if text[prefix.clone()] != *trigger.literal || !(starts_word || follows_escape()) {
+            if !(starts_word || follows_escape()) {
                 return;
             }
         }
         let Some(least_end) = body_end(format, text, prefix.end) else { return };
         let class = format.tail.class();
+        if prefix.start > self.done.token.start && least_end <= self.done.token.end && !class.has(text.at(self.done.token.end)) {
+            return;
+        }
         if format.unless_words && reads_as_name(&text[prefix.end..text.skip_at_most(prefix.end, 48, |b| class.has(b))]) {
             return;
         }
@@ -78,7 +81,9 @@ impl Search<'_> {
             return self.doubt(prefix.start);
         }
         let end = self.tail_end(format.tail, least_end);
-        self.mask(prefix.start..end, RuleId::Format(index));
+        if self.mask(prefix.start..end, RuleId::Format(index)) && prefix.start >= self.done.token.end {
+            self.done.token = prefix.start..end;
+        }
     }
 
     fn tail_end(&mut self, tail: Tail, from: usize) -> usize {

@@ -10,7 +10,8 @@ use crate::span::Span;
 use crate::text::class::{ALNUM, is_blank, is_break, is_quote};
 use crate::text::escapes::{skip_colours, skip_padding};
 use crate::text::quotes::{Quote, spelled_quote};
-use crate::text::words::{WordSet, is_plain_word, reads_as_name};
+use crate::text::wordiness::{reads_as_name};
+use crate::text::words::{WordSet, is_plain_word};
 use crate::text::{Peek, lines};
 
 /// Types that debug output wraps a string in, as in `Some("…")`.

@@ -71,7 +71,7 @@ impl Search<'_> {
             }
             // `!Ref Name` and `!secret name` say where to look.
             b'!' => return has_more && ["ref ", "sub ", "getatt ", "secret ", "env ", "vault "].iter().any(|tag| text.has(at + 1, tag)),
-            b'*' => return lines::is_finished(text, name_end) && crate::text::words::reads_as_words(&text[at..name_end]) && !text[at..name_end].iter().any(u8::is_ascii_digit),
+            b'*' => return lines::is_finished(text, name_end) && crate::text::wordiness::reads_as_words(&text[at..name_end]) && !text[at..name_end].iter().any(u8::is_ascii_digit),
             _ => return false,
         }
         true

@@ -1,9 +1,10 @@
 //! Decides what to mask in a document, from its strings and from its structure.
 
 use super::edit::{self, Edit};
+use super::marks::Marks;
 use super::parse::{Parser, Step};
 use super::path::{Paths, Progress, Verdict};
-use super::tape::{self, Kind, Tape, Token};
+use super::tape::{Kind, Tape, Token};
 use crate::detect::command::Arguments;
 use crate::detect::header::has_scheme;
 use crate::detect::kubernetes::{is_data_field, marks_secret};
@@ -61,8 +62,14 @@ struct Judge<'a> {
 
 /// The edits for a document, in order.
 pub(super) fn judge(engine: &Engine, source: &[u8], tokens: &mut [Token], nesting: u8) -> Vec<Edit> {
+    Marks::of(engine, source).apply(0, source.len(), tokens);
+    judge_marked(engine, source, tokens, nesting)
+}
+
+/// The same, once its strings are marked.
+pub(super) fn judge_marked(engine: &Engine, source: &[u8], tokens: &[Token], nesting: u8) -> Vec<Edit> {
     let searches_every_string = engine.known.is_some() || !engine.custom.rules.is_empty() || !engine.pii.is_empty();
-    if !tape::mark(engine, source, tokens) && !searches_every_string && engine.json.paths.is_empty() {
+    if !tokens.iter().any(|token| token.is_marked) && !searches_every_string && engine.json.paths.is_empty() {
         return Vec::new();
     }
     // Paths and types belong to the outer document only.

@@ -3,6 +3,7 @@
 
 mod edit;
 pub(crate) mod judge;
+mod marks;
 pub(crate) mod parse;
 pub(crate) mod path;
 pub(crate) mod stream;

@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, u8x32};
+
 use super::tape::{Kind, Token};
 use crate::text::class::HEX;
 use crate::text::{Peek, lines};
@@ -138,20 +141,21 @@ pub(crate) fn scalars_of_line(text: &[u8], line: Range<usize>, scalars: &mut Vec
     }
 }
 
-/// The next quote, backslash or control character, eight bytes at a time.
-#[inline]
+/// The next quote, backslash or line break. Other control characters are let pass, as loggers write them.
+#[inline(always)]
 fn next_special(source: &[u8], mut at: usize) -> usize {
-    const ONES: u64 = u64::MAX / 255;
-    while let Some(bytes) = source.rest(at).first_chunk() {
-        let word = u64::from_le_bytes(*bytes);
-        let below = |word: u64, limit: u64| word.wrapping_sub(ONES * limit) & !word;
-        let special = (below(word ^ (ONES * 0x22), 1) | below(word ^ (ONES * 0x5c), 1) | below(word, 0x20)) & (ONES << 7);
-        if special != 0 {
-            return at + special.trailing_zeros() as usize / 8;
+    // Most strings are short, so this takes the instructions that every CPU has and spares a dispatch.
+    fearless_simd::dispatch!(Level::baseline(), simd => {
+        while let Some(bytes) = source.rest(at).first_chunk::<32>() {
+            let bytes = u8x32::from_slice(simd, bytes);
+            let special = (bytes.simd_eq(b'"') | bytes.simd_eq(b'\\') | bytes.simd_eq(b'\n')).to_bitmask();
+            if special != 0 {
+                return at + special.trailing_zeros() as usize;
+            }
+            at += 32;
         }
-        at += 8;
-    }
-    source.skip(at, |byte| byte >= 0x20 && byte != b'"' && byte != b'\\')
+        source.skip(at, |byte| !matches!(byte, b'"' | b'\\' | b'\n'))
+    })
 }
 
 #[inline(always)]

@@ -3,7 +3,8 @@
 use std::fmt;
 
 use super::edit::{self, Edit};
-use super::judge::judge;
+use super::judge::judge_marked;
+use super::marks::Marks;
 use super::parse::{Parser, Step};
 use super::tape::Tape;
 use crate::error::JsonError;
@@ -24,6 +25,7 @@ pub struct JsonStream {
     /// Starts with the current document's first line.
     held: Vec<u8>,
     parser: Parser,
+    marks: Marks,
     /// Takes the lines that are not JSON, and keeps the findings of both kinds.
     text: Stream,
     is_in_text: bool,
@@ -43,6 +45,7 @@ impl JsonStream {
             redactor,
             held: Vec::new(),
             parser: Parser::default(),
+            marks: Marks::default(),
             is_in_text: false,
             broken_until: 0,
             is_in_broken: false,
@@ -111,9 +114,10 @@ impl JsonStream {
     /// Releases the documents and lines in the first `end` bytes that are held.
     fn release(&mut self, end: usize, is_last: bool, out: &mut Vec<u8>) -> Result<(), JsonError> {
         let mut held = std::mem::take(&mut self.held);
+        self.marks.extend(&self.redactor.engine, &held[..end]);
         let mut start = 0;
         while start < end {
-            let Some(len) = self.next_unit(&held[start..end], start < self.broken_until, is_last, out)? else { break };
+            let Some(len) = self.next_unit(&held[..end], start, is_last, out)? else { break };
             if self.is_in_text && self.parser.at > len {
                 // The line on which the document broke may start a good one.
                 self.broken_until = self.broken_until.max(lines::start(&held, start + self.parser.at));
@@ -122,12 +126,14 @@ impl JsonStream {
             start += len;
         }
         held.drain(..start);
+        self.marks.drain(start);
         (self.held, self.broken_until) = (held, self.broken_until.saturating_sub(start));
         Ok(())
     }
 
-    /// Releases the document or the line that `rest` starts with, and returns its length.
-    fn next_unit(&mut self, rest: &[u8], was_read: bool, is_last: bool, out: &mut Vec<u8>) -> Result<Option<usize>, JsonError> {
+    /// Releases the document or the line at `start`, and returns its length.
+    fn next_unit(&mut self, held: &[u8], start: usize, is_last: bool, out: &mut Vec<u8>) -> Result<Option<usize>, JsonError> {
+        let (rest, was_read) = (&held[start..], start < self.broken_until);
         let bom = if rest.starts_with(lines::BOM) { lines::BOM.len() } else { 0 };
         let first = rest.skip_blanks(bom);
         // Amid text, a line such as `42` is no document, and neither is the inside of a broken one.
@@ -145,6 +151,7 @@ impl JsonStream {
                     if rest.at(next) == b'\n' || has_sibling {
                         let len = if has_sibling { next } else { rest.len().min(next + 1) };
                         self.check_len(len, out)?;
+                        self.marks.apply(start, len, &mut self.parser.tokens);
                         self.write_document(&rest[..len], out);
                         return Ok(Some(len));
                     }
@@ -170,7 +177,7 @@ impl JsonStream {
         self.is_in_broken = false;
         self.lines += self.parser.line_breaks + usize::from(source.ends_with(b"\n"));
         let engine = &self.redactor.engine;
-        let edits = judge(engine, source, &mut self.parser.tokens, 0);
+        let edits = judge_marked(engine, source, &self.parser.tokens, 0);
         let tape = Tape { source, tokens: &self.parser.tokens };
         let placed: Vec<Edit> = if edits.is_empty() { Vec::new() } else { edit::in_source(tape, &edits).collect() };
         edit::write(source, &placed, out);

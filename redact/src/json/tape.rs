@@ -4,9 +4,6 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::string;
-use crate::detect::{Detector, is_encoded_text};
-use crate::engine::Engine;
-use crate::scan::{Trigger, Visitor};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -79,39 +76,5 @@ impl<'a> Tape<'a> {
         let (keys, end) = (usize::from(self.tokens[container].kind == Kind::Object), self.after(container));
         let inside = move |index: usize| (index < end).then_some(index + keys);
         std::iter::successors(inside(container + 1), move |&child| inside(self.after(child)))
-    }
-}
-
-/// Marks the strings in which the scanner finds anything, in one pass over the whole source.
-/// Returns whether any string is marked.
-pub(super) fn mark(engine: &Engine, source: &[u8], tokens: &mut [Token]) -> bool {
-    engine.scanner.scan(source, &mut Marker { source, tokens });
-    tokens.iter().any(|token| token.is_marked)
-}
-
-struct Marker<'a> {
-    source: &'a [u8],
-    tokens: &'a mut [Token],
-}
-
-impl Marker<'_> {
-    /// A trigger may start at a string's opening quote.
-    fn mark(&mut self, at: usize) {
-        let after = self.tokens.partition_point(|token| token.start <= at + 1);
-        if let Some(token) = self.tokens[..after].last_mut() {
-            token.is_marked |= token.is_text();
-        }
-    }
-}
-
-impl Visitor<Detector> for Marker<'_> {
-    fn trigger(&mut self, at: usize, _: &Trigger<Detector>) {
-        self.mark(at);
-    }
-
-    fn base64(&mut self, at: usize) {
-        if is_encoded_text(self.source, at) {
-            self.mark(at);
-        }
     }
 }

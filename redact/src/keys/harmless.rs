@@ -4,7 +4,8 @@ use super::Sensitivity;
 use crate::replace::Replacer;
 use crate::text::Peek;
 use crate::text::class::{ALNUM, Class, DOTTED, HEX, WORD, is_quote};
-use crate::text::words::{WordSet, is_plain_word, reads_as_words};
+use crate::text::wordiness::{reads_as_words};
+use crate::text::words::{WordSet, is_plain_word};
 
 /// Longer values are never taken for a template, a path or a mask.
 const MAX_HARMLESS_LEN: usize = 200;

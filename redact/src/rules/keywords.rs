@@ -1,25 +1,45 @@
-//! Finds hundreds of keywords at once, with one table lookup a byte and no branch that depends on it.
+//! Finds hundreds of keywords at once, with one table lookup a byte and one branch for eight.
 //!
-//! This is shift-or over pairs of bytes. Each byte of the state stands for a distance from a keyword's
-//! end, and each bit in it for a bucket of keywords. A bit that is still clear in the last byte says
-//! that the last pairs all fit some keyword of that bucket.
+//! This is shift-or over pairs of bytes. Each byte of a table entry stands for a distance from a keyword's
+//! end, and each bit in it for a bucket of keywords. A bit that is clear at a place, once the entries
+//! of the pairs before it are shifted there, says that they all fit some keyword of that bucket.
 
 use crate::text::Peek;
 
 /// How many pairs at the end of a keyword are checked.
 const PAIRS: usize = 4;
-const SLOT_BITS: usize = 12;
+/// A pair's slot is its two codes, a byte each.
+const SLOTS: usize = 0x3f3f + 1;
+const EACH_BYTE: u64 = u64::MAX / 255;
 
-pub(super) struct Keywords {
-    misfits: Box<[u32; 1 << SLOT_BITS]>,
-    /// By the slot of its last pair, each keyword with its rule.
-    by_ending: Vec<Vec<(Vec<u8>, u32)>>,
+struct Keyword {
+    word: Vec<u8>,
+    rule: u32,
+    /// The codes of its last eight bytes, and which of them it has.
+    ending: u64,
+    mask: u64,
 }
 
-/// Six bits of each byte, without the one that tells letter case.
+pub(super) struct Keywords {
+    misfits: Box<[u32; SLOTS]>,
+    /// By the code of their last byte and their bucket.
+    groups: Vec<[Vec<Keyword>; 8]>,
+}
+
+/// Six bits of each of eight bytes, without the one that tells letter case.
 #[inline(always)]
+fn codes(bytes: [u8; 8]) -> u64 {
+    let bytes = u64::from_le_bytes(bytes);
+    bytes & (31 * EACH_BYTE) | bytes >> 1 & (32 * EACH_BYTE)
+}
+
 fn code(byte: u8) -> usize {
-    usize::from(byte & 31 | byte >> 1 & 32)
+    usize::from(codes([byte; 8]) as u8)
+}
+
+#[inline]
+fn ending(text: &[u8]) -> u64 {
+    codes(text.last_chunk().copied().unwrap_or_else(|| std::array::from_fn(|at| text.at((text.len() + at).wrapping_sub(8)))))
 }
 
 impl Keywords {
@@ -28,37 +48,54 @@ impl Keywords {
         keywords.sort_by_key(|(word, _)| (word.len().min(PAIRS + 1), word.last().map(u8::to_ascii_lowercase)));
         let short = keywords.partition_point(|(word, _)| word.len() <= PAIRS);
         let long = (keywords.len() - short).max(1);
-        let mut misfits = Box::new([u32::MAX; 1 << SLOT_BITS]);
-        let mut by_ending = vec![Vec::new(); 1 << SLOT_BITS];
+        let mut misfits = Box::new([u32::MAX; SLOTS]);
+        let mut groups: Vec<[Vec<Keyword>; 8]> = std::iter::repeat_with(Default::default).take(64).collect();
         for (index, (word, rule)) in keywords.into_iter().enumerate() {
             let bucket = if index < short { word.len().saturating_sub(2) } else { 3 + (index - short) * 5 / long };
             let codes = |back: usize| word.len().checked_sub(back + 1).map_or(0..64, |at| code(word[at])..code(word[at]) + 1);
             for distance in 0..PAIRS {
-                for slot in codes(distance + 1).flat_map(|first| codes(distance).map(move |second| first << 6 | second)) {
-                    misfits[slot] &= !(1 << ((PAIRS - 1 - distance) * 8 + bucket));
-                    if distance == 0 {
-                        by_ending[slot].push((word.clone(), rule));
-                    }
+                for slot in codes(distance + 1).flat_map(|first| codes(distance).map(move |second| second << 8 | first)) {
+                    misfits[slot] &= !(1 << (distance * 8 + bucket));
                 }
             }
+            let (last, mask) = (codes(0).start, u64::MAX << (8 * 8usize.saturating_sub(word.len())));
+            groups[last][bucket].push(Keyword { ending: ending(&word) & mask, mask, word, rule });
         }
-        Self { misfits, by_ending }
+        Self { misfits, groups }
     }
 
     /// Calls `found` with the position of each keyword's last byte, in order, and its rule.
     pub(super) fn find(&self, text: &[u8], mut found: impl FnMut(usize, u32)) {
-        let (mut state, mut slot) = (0u32, 0);
-        for (at, &byte) in text.iter().enumerate() {
-            slot = (slot << 6 | code(byte)) % (1 << SLOT_BITS);
-            state = state << 8 | self.misfits[slot];
-            if state < 0xff00_0000 {
-                for (word, rule) in &self.by_ending[slot] {
-                    let start = (at + 1).checked_sub(word.len());
-                    if start.is_some_and(|start| text.rest(start)[..word.len()].eq_ignore_ascii_case(word)) {
-                        found(at, *rule);
-                    }
+        let (words, rest) = text.as_chunks::<8>();
+        let last = std::array::from_fn(|at| rest.at(at));
+        let (mut carried, mut previous) = (0, 0);
+        for index in 0..=words.len() {
+            let seconds = codes(*words.get(index).unwrap_or(&last));
+            let firsts = seconds << 8 | previous;
+            let misfit = |pairs: u64, at: u32| u64::from(self.misfits[(pairs >> (8 * at)) as usize & (SLOTS - 1)]);
+            let low = carried | misfit(firsts, 0) | misfit(seconds, 0) << 8 | misfit(seconds, 1) << 16 | misfit(seconds, 2) << 24;
+            let high = misfit(seconds, 3) | misfit(seconds, 4) << 8 | misfit(seconds, 5) << 16 | misfit(seconds, 6) << 24;
+            (carried, previous) = (high >> 32, seconds >> 56);
+            let fits = !(low | high << 32);
+            if fits != 0 {
+                self.confirm(text, 8 * index, fits, &mut found);
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn confirm(&self, text: &[u8], base: usize, mut fits: u64, found: &mut impl FnMut(usize, u32)) {
+        while fits != 0 {
+            let (at, bucket) = (base + fits.trailing_zeros() as usize / 8, fits.trailing_zeros() as usize % 8);
+            let Some(before) = text.get(..=at) else { return };
+            let ending = ending(before);
+            for keyword in self.groups[(ending >> 56) as usize][bucket].iter().filter(|keyword| ending & keyword.mask == keyword.ending) {
+                let start = before.len().checked_sub(keyword.word.len());
+                if start.is_some_and(|start| before[start..].eq_ignore_ascii_case(&keyword.word)) {
+                    found(at, keyword.rule);
                 }
             }
+            fits &= fits - 1;
         }
     }
 }

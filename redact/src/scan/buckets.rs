@@ -1,23 +1,28 @@
 //! Packs the first three bytes of every keyword into tables that a byte shuffle can read.
 //!
-//! Each keyword sits in one of eight buckets, a bit each. A place is marked if, for some bucket,
+//! Each keyword sits in one of sixteen buckets, a bit each. A place is marked if, for some bucket,
 //! both halves of each of its three bytes belong to a keyword in that bucket.
 
+use super::{Place, Trigger};
+
 pub(super) const WIDTH: usize = 3;
+/// A table has room for eight buckets. With one bank, three times as many places are marked in vain.
+pub(super) const BANKS: usize = 2;
 
 #[derive(Default)]
 pub(super) struct Buckets {
-    pub(super) low: [[u8; 16]; WIDTH],
-    pub(super) high: [[u8; 16]; WIDTH],
+    pub(super) low: [[[u8; 16]; WIDTH]; BANKS],
+    pub(super) high: [[[u8; 16]; WIDTH]; BANKS],
 }
 
 /// For each byte of a keyword, the sets of low and of high halves that it accepts.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 struct Halves([(u16, u16); WIDTH]);
 
 impl Halves {
-    fn of(keyword: &[u8]) -> Self {
-        Self(std::array::from_fn(|index| match keyword.get(index) {
+    fn of<T>(keyword: &Trigger<T>) -> Self {
+        Self(std::array::from_fn(|index| match keyword.literal.get(index) {
+            Some(byte) if keyword.place.is_exact() => (1 << (byte & 15), 1 << (byte >> 4)),
             Some(byte) => {
                 let high = 1 << (byte.to_ascii_lowercase() >> 4) | 1 << (byte.to_ascii_uppercase() >> 4);
                 (1 << (byte & 15), high)
@@ -59,21 +64,24 @@ const COMMONNESS: [u8; 128] = {
 };
 
 impl Buckets {
-    pub(super) fn new<'a>(keywords: impl Iterator<Item = &'a [u8]>) -> Self {
+    pub(super) fn new<T>(triggers: &[Trigger<T>]) -> Self {
+        let keywords = triggers.iter().filter(|trigger| trigger.place != Place::LongWord);
         let mut keywords: Vec<Halves> = keywords.map(Halves::of).collect();
-        keywords.sort_by_cached_key(|halves| std::cmp::Reverse(halves.cost()));
-        let mut buckets = [(Halves::default(), 0); 8];
+        keywords.sort_by_cached_key(|halves| (std::cmp::Reverse(halves.cost()), halves.0));
+        keywords.dedup();
+        let mut buckets = [(Halves::default(), 0); 8 * BANKS];
         for keyword in keywords {
             let grown = buckets.map(|(halves, _)| (halves.with(keyword), halves.with(keyword).cost()));
-            let cheapest = (0..8).min_by_key(|&at| grown[at].1 - buckets[at].1).unwrap_or_default();
+            let cheapest = (0..buckets.len()).min_by_key(|&at| grown[at].1 - buckets[at].1).unwrap_or_default();
             buckets[cheapest] = grown[cheapest];
         }
         let mut tables = Self::default();
-        for (bit, (halves, _)) in buckets.iter().enumerate() {
+        for (bucket, (halves, _)) in buckets.iter().enumerate() {
+            let (bank, bit) = (bucket / 8, bucket % 8);
             for (index, (low, high)) in halves.0.iter().enumerate() {
                 for half in 0..16 {
-                    tables.low[index][half] |= ((low >> half & 1) as u8) << bit;
-                    tables.high[index][half] |= ((high >> half & 1) as u8) << bit;
+                    tables.low[bank][index][half] |= ((low >> half & 1) as u8) << bit;
+                    tables.high[bank][index][half] |= ((high >> half & 1) as u8) << bit;
                 }
             }
         }

@@ -16,7 +16,7 @@ pub(crate) fn search(scanner: &Scanner<Detector>, search: &mut Search<'_>) {
     }
     for at in 0..text.len() {
         for trigger in &scanner.triggers {
-            if trigger.literal[0].eq_ignore_ascii_case(&text[at]) && trigger.is_at(text, at) {
+            if trigger.literal[0].eq_ignore_ascii_case(&text[at]) && trigger.is_at(text, at, 0) {
                 search.trigger(at, trigger);
             }
         }

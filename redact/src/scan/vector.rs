@@ -5,8 +5,8 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{u8x16, u64x4};
 
-use super::buckets::WIDTH;
-use super::{Scanner, Visitor, four_bytes};
+use super::buckets::{BANKS, WIDTH};
+use super::{Scanner, Visitor};
 
 pub(crate) const BLOCK: usize = 64;
 /// A block and the bytes after it that a keyword's first three may reach.
@@ -14,7 +14,10 @@ const READ: usize = BLOCK + WIDTH - 1;
 /// Blocks are classified in batches, and their masks are then combined four at a time.
 const BATCH: usize = 16;
 const GROUP: usize = 4;
-const QUEUE: usize = 256;
+const QUEUE: usize = 384;
+/// Marks are followed up while their text is still in the cache.
+const QUEUE_REACH: usize = 8192;
+const WRITES: usize = 4;
 
 // `LONG_WORD` by halves: the low four bits are punctuation, the next three digits and letters.
 const WORD_LOW: [u8; 16] = [0x50, 0x71, 0x70, 0x70, 0x70, 0x70, 0x70, 0x70, 0x70, 0x70, 0x60, 0x21, 0x20, 0x23, 0x29, 0x25];
@@ -40,8 +43,8 @@ struct Batch {
 }
 
 struct Tables<S: Simd> {
-    low: [S::u8s; WIDTH],
-    high: [S::u8s; WIDTH],
+    low: [[S::u8s; WIDTH]; BANKS],
+    high: [[S::u8s; WIDTH]; BANKS],
     word_low: S::u8s,
     word_high: S::u8s,
 }
@@ -49,6 +52,11 @@ struct Tables<S: Simd> {
 #[inline(always)]
 fn table<S: Simd>(simd: S, bytes: &[u8; 16]) -> S::u8s {
     S::u8s::block_splat(u8x16::from_slice(simd, bytes))
+}
+
+#[inline(always)]
+fn bank<S: Simd>(simd: S, tables: &[[u8; 16]; WIDTH]) -> [S::u8s; WIDTH] {
+    [table(simd, &tables[0]), table(simd, &tables[1]), table(simd, &tables[2])]
 }
 
 #[inline(always)]
@@ -73,9 +81,10 @@ fn classify<S: Simd>(simd: S, tables: &Tables<S>, block: &[u8; READ]) -> Masks {
         let first = S::u8s::from_slice(simd, &block[at..at + lanes]);
         let second = S::u8s::from_slice(simd, &block[at + 1..at + 1 + lanes]);
         let third = S::u8s::from_slice(simd, &block[at + 2..at + 2 + lanes]);
-        let buckets = look_up::<S>(tables.low[0], tables.high[0], first)
-            & look_up::<S>(tables.low[1], tables.high[1], second)
-            & look_up::<S>(tables.low[2], tables.high[2], third);
+        let mut buckets = S::u8s::splat(simd, 0);
+        for (low, high) in tables.low.iter().zip(&tables.high) {
+            buckets |= look_up::<S>(low[0], high[0], first) & look_up::<S>(low[1], high[1], second) & look_up::<S>(low[2], high[2], third);
+        }
         let word: S::i8s = look_up::<S>(tables.word_low, tables.word_high, first).bitcast();
         no_keyword |= buckets.simd_eq(0).to_bitmask() << at;
         alnum |= word.simd_gt(PUNCTUATION_BITS).to_bitmask() << at;
@@ -161,8 +170,9 @@ impl Batch {
             self.set(index, classify_last(simd, tables, text, text.len() - rest.len()));
             (index, rest) = (index + 1, rest.get(BLOCK..).unwrap_or_default());
         }
-        if index < BATCH + 2 {
-            self.set(index, Masks::default());
+        // A short first batch is still empty from here on.
+        if origin > 0 {
+            (index..BATCH + 2).for_each(|index| self.set(index, Masks::default()));
         }
     }
 
@@ -180,23 +190,23 @@ impl Batch {
 
 /// Marks that wait for step 2, as offsets from `origin`.
 struct Queue {
-    offsets: [u16; QUEUE + GROUP],
+    offsets: [u16; QUEUE + WRITES],
     len: usize,
     origin: usize,
 }
 
 impl Queue {
-    /// Writes four offsets at a time, wanted or not, because a loop over each bit would be mispredicted.
+    /// Writes several offsets at a time, wanted or not, because a loop over each bit would be mispredicted.
     #[inline(always)]
     fn push(&mut self, base: usize, mut marks: u64) {
         let (mut at, offset) = (self.len, (base - self.origin) as u16);
         self.len += marks.count_ones() as usize;
         loop {
-            for slot in &mut self.offsets[at % QUEUE..][..GROUP] {
+            for slot in &mut self.offsets[at..][..WRITES] {
                 *slot = offset + marks.trailing_zeros() as u16;
                 marks &= marks.wrapping_sub(1);
             }
-            at += GROUP;
+            at += WRITES;
             if marks == 0 {
                 return;
             }
@@ -205,14 +215,12 @@ impl Queue {
 
     #[inline(always)]
     fn drain<T>(&mut self, scanner: &Scanner<T>, text: &[u8], visitor: &mut impl Visitor<T>) {
-        let (rest, mut kept) = (&text[self.origin..], 0);
-        for index in 0..self.len.min(QUEUE) {
-            let offset = self.offsets[index];
-            self.offsets[kept % QUEUE] = offset;
-            kept += usize::from(scanner.may_match(four_bytes(rest, usize::from(offset))));
-        }
-        if kept > 0 {
-            scanner.confirm(text, self.origin, &self.offsets[..kept], visitor);
+        let rest = &text[self.origin..];
+        for offset in self.offsets[..self.len].iter().map(|&offset| usize::from(offset)) {
+            let bytes = rest.get(offset..offset + 4).and_then(<[u8]>::first_chunk);
+            if bytes.is_none_or(|bytes| scanner.heads.may_match(bytes)) {
+                scanner.confirm(text, self.origin + offset, visitor);
+            }
         }
         self.len = 0;
     }
@@ -223,12 +231,12 @@ pub(super) fn scan<S: Simd, T>(simd: S, scanner: &Scanner<T>, text: &[u8], visit
     let (low, high) = (&scanner.buckets.low, &scanner.buckets.high);
     let empty = [0; BATCH + 2];
     let mut batch = Batch { keyword: empty, alnum: empty, long_word: empty, quad_start: empty };
-    let mut queue = Queue { offsets: [0; QUEUE + GROUP], len: 0, origin: 0 };
+    let mut queue = Queue { offsets: [0; QUEUE + WRITES], len: 0, origin: 0 };
     let mut origin = 0;
     while origin < text.len() {
         let tables = Tables::<S> {
-            low: [table(simd, &low[0]), table(simd, &low[1]), table(simd, &low[2])],
-            high: [table(simd, &high[0]), table(simd, &high[1]), table(simd, &high[2])],
+            low: [bank(simd, &low[0]), bank(simd, &low[1])],
+            high: [bank(simd, &high[0]), bank(simd, &high[1])],
             word_low: table(simd, &WORD_LOW),
             word_high: table(simd, &WORD_HIGH),
         };
@@ -236,13 +244,13 @@ pub(super) fn scan<S: Simd, T>(simd: S, scanner: &Scanner<T>, text: &[u8], visit
         let blocks = (text.len() - origin).div_ceil(BLOCK).min(BATCH);
         for first in (0..BATCH / GROUP).map(|group| group * GROUP).take_while(|&first| first < blocks) {
             let (triggers, encoded) = batch.marks(simd, first + 1);
-            for (block, marks) in (first..blocks).zip(triggers) {
-                let base = origin + block * BLOCK;
-                if queue.len > QUEUE - BLOCK || base - queue.origin > usize::from(u16::MAX) - 2 * BLOCK {
-                    queue.drain(scanner, text, visitor);
-                    queue.origin = base;
-                }
-                queue.push(base, marks);
+            let base = origin + first * BLOCK;
+            if queue.len > QUEUE - GROUP * BLOCK || base - queue.origin > QUEUE_REACH {
+                queue.drain(scanner, text, visitor);
+                queue.origin = base;
+            }
+            for (block, marks) in triggers.into_iter().enumerate() {
+                queue.push(base + block * BLOCK, marks);
             }
             if encoded != [0; GROUP] {
                 for (block, mut marks) in (first..blocks).zip(encoded) {

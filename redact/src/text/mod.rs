@@ -4,6 +4,7 @@ pub(crate) mod class;
 pub(crate) mod escapes;
 pub(crate) mod lines;
 pub(crate) mod quotes;
+pub(crate) mod wordiness;
 pub(crate) mod words;
 
 /// Reads that cannot go out of bounds. Past either end a text reads as a line break.

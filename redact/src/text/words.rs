@@ -1,4 +1,4 @@
-//! Words: splitting names into them, looking them up, and telling them from random text.
+//! Words: splitting names into them, and looking them up.
 
 use std::ops::Range;
 
@@ -77,50 +77,6 @@ pub(crate) fn words_backwards(mut name: &[u8]) -> impl Iterator<Item = &[u8]> {
         name = before;
         Some(&from_word[..word.len()])
     })
-}
-
-fn is_pronounceable(word: &[u8]) -> bool {
-    let (mut vowels, mut consonants_in_a_row) = (0, 0);
-    for byte in word {
-        if matches!(byte | 0x20, b'a' | b'e' | b'i' | b'o' | b'u' | b'y') {
-            (vowels, consonants_in_a_row) = (vowels + 1, 0);
-        } else if consonants_in_a_row == 4 {
-            return false;
-        } else {
-            consonants_in_a_row += 1;
-        }
-    }
-    (3..=16).contains(&word.len()) && vowels * 5 >= word.len()
-}
-
-/// Whether the start of a text is mostly words, as names and paths are and generated secrets are not.
-pub(crate) fn reads_as_words(text: &[u8]) -> bool {
-    let sample = &text[..text.len().min(48)];
-    let (mut in_words, mut pieces) = (0, 0);
-    for word in words_backwards(sample) {
-        pieces += 1;
-        in_words += if is_pronounceable(word) { word.len() } else { 0 };
-    }
-    // Random text has pronounceable stretches too, but digits and capitals break it up without a separator.
-    let separators = sample.iter().filter(|byte| !byte.is_ascii_alphanumeric()).count();
-    let digits_inside = sample.windows(2).filter(|w| w[0].is_ascii_digit() && w[1].is_ascii_alphabetic()).count();
-    let is_choppy = digits_inside > separators + 1 || (separators == 0 && pieces * 4 > sample.len());
-    !is_choppy && in_words * 2 > sample.len() - separators
-}
-
-/// Stricter than [`reads_as_words`], for where a wrong guess would let a token through.
-pub(crate) fn reads_as_name(text: &[u8]) -> bool {
-    let sample = &text[..text.len().min(48)];
-    let has_small = sample.iter().any(u8::is_ascii_lowercase);
-    let is_word = |word: &&[u8]| is_pronounceable(word) && (!has_small || word.at(1).is_ascii_lowercase());
-    let in_words: usize = words_backwards(sample).filter(is_word).map(<[u8]>::len).sum();
-    let letters = sample.iter().filter(|byte| byte.is_ascii_alphabetic()).count();
-    let digits_inside = sample.windows(2).filter(|w| w[0].is_ascii_digit() && w[1].is_ascii_alphabetic()).count();
-    // Short words, numbers and hashes may stand between separators, and random text has few of those.
-    let pieces = sample.split(|byte| !byte.is_ascii_alphanumeric());
-    let is_one_case = !has_small || !sample.iter().any(u8::is_ascii_uppercase);
-    let is_joined = is_one_case && pieces.filter(|piece| piece.iter().all(u8::is_ascii_alphabetic) && is_pronounceable(piece)).count() > 1;
-    reads_as_words(sample) && (is_joined || digits_inside == 0 && in_words * 5 >= letters * 4)
 }
 
 /// One word in lower case, or with a capital first.
