@@ -284,7 +284,7 @@ impl Search<'_> {
             }
             b'n' | b'r' | b't' => {
                 let levels = self.strings.levels(text, start);
-                let lead = &text[text.skip_back(start, 128, |byte| byte != b'\n')..start];
+                let lead = &text[lines::start_within(text, start, 128)..start];
                 // Outside any string, a backslash is a character like any other.
                 let is_in_string = levels != 0 || lead.contains(&b'\'') || lead.windows(2).any(|pair| pair == b"\\n");
                 is_in_string && ((escaped - at) % 2 == 1 || levels > 1) || text.has(escaped, "r\\n")

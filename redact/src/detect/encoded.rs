@@ -87,7 +87,7 @@ impl Search<'_> {
             let mut start = run.start;
             while start < run.end {
                 let line = lines::content(&text[..run.end], start);
-                start = lines::next(text, line.end);
+                start = lines::next(&text[..run.end], line.end);
                 self.mask(line, rule);
             }
         }
@@ -103,7 +103,7 @@ impl Search<'_> {
             let Some(next) = self.next_line(first.start, last.end) else { break };
             let start = text.skip_blanks(next);
             let line = base64_run(text, start..start, start);
-            if line.is_empty() || line.len() % 4 != 0 || !is_break(text.at(line.end)) {
+            if line.is_empty() || !line.len().is_multiple_of(4) || !is_break(text.at(line.end)) {
                 break;
             }
             self.tie(first.start..line.end);

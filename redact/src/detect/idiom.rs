@@ -57,7 +57,7 @@ impl Search<'_> {
     /// `echo SECRET | program`, or `echo user:SECRET | program` with that separator.
     pub(super) fn echoed(&mut self, program: usize, separator: Option<u8>) {
         let text = self.text;
-        let start = text.skip_back(program, MAX_PIPELINE_LEN, |byte| byte != b'\n');
+        let start = lines::start_within(text, program, MAX_PIPELINE_LEN);
         let Some(pipe) = memchr::memrchr(b'|', &text[start..program]).map(|offset| start + offset) else { return };
         let commands = ["echo ", "echo -n ", "echo -e ", "printf ", "printf '%s' ", "printf %s "];
         let Some(at) = (start..pipe).rfind(|&at| commands.iter().any(|command| text.has_before(at, command))) else { return };

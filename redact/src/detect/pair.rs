@@ -93,9 +93,11 @@ impl Search<'_> {
     fn value_below(&mut self, key: &Key, label: usize, name_end: usize) {
         const MAX_PREFIX: usize = 256;
         let text = self.text;
-        let line = text.skip_back(label, MAX_PREFIX, |byte| byte != b'\n');
-        let is_last_on_line = lines::is_finished(text, name_end + usize::from(text.at(name_end) == b','));
-        if line < label && text.before(line) == b'\n' && is_last_on_line && let Some(next) = self.next_line(key.name.start, name_end) {
+        if !lines::is_finished(text, name_end + usize::from(text.at(name_end) == b',')) {
+            return;
+        }
+        let line = lines::start_within(text, label, MAX_PREFIX);
+        if line < label && text.before(line) == b'\n' && let Some(next) = self.next_line(key.name.start, name_end) {
             // Timestamps vary in width by a few digits.
             let width = text.skip_at_most(next, label - line + 3, |byte| byte != b'\n');
             let is_label = |&at: &usize| text.has(at, "value") && !ALNUM.has(text.before(at));

@@ -119,7 +119,7 @@ pub(super) fn body_before(text: &[u8], line: usize) -> usize {
 fn payloads_before(text: &[u8], line: usize) -> impl Iterator<Item = Range<usize>> {
     // Looking at most a line's length back keeps this cheap after a huge one.
     let previous = move |line: usize| {
-        let start = text.skip_back(line.checked_sub(1)?, MAX_LINE_LEN, |byte| byte != b'\n');
+        let start = lines::start_within(text, line.checked_sub(1)?, MAX_LINE_LEN);
         (text.before(start) == b'\n').then_some(start)
     };
     let full = move |line: usize| previous(line).and_then(|start| Some((start, full_payload(text, start..line)?)));
@@ -224,7 +224,7 @@ impl Search<'_> {
     /// Masks the lines after the one at `anchor`, as far as they look like a key's.
     fn key_lines(&mut self, anchor: usize, mut after_full_line: bool) {
         let text = self.text;
-        let (mut column, mut lead) = (anchor - text.skip_back(anchor, MAX_LINE_LEN, |byte| byte != b'\n'), text.before(anchor));
+        let (mut column, mut lead) = (anchor - lines::start_within(text, anchor, MAX_LINE_LEN), text.before(anchor));
         // Short lines that may be words. They are masked if more of the key follows.
         let mut pending = [const { 0..0 }; MAX_GAP];
         let (mut at, mut gap) = (anchor, 0);
@@ -281,7 +281,7 @@ impl Search<'_> {
         if let Some(body) = body.filter(|body| body.len() >= 16 && skip_breaks(text, body.end) == armour) {
             self.mask(body, RuleId::PrivateKey);
         }
-        let line = text.skip_back(armour, MAX_LINE_LEN, |byte| byte != b'\n');
+        let line = lines::start_within(text, armour, MAX_LINE_LEN);
         if text.before(line) == b'\n' {
             for payload in payloads_before(text, line) {
                 self.tie(payload.start..armour + 1);

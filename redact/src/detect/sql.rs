@@ -6,7 +6,7 @@ use super::Search;
 use super::key::{Key, Link};
 use crate::keys::Sensitivity;
 use crate::rules::RuleId;
-use crate::text::Peek;
+use crate::text::{Peek, lines};
 use crate::text::class::WORD;
 use crate::text::quotes::Quote;
 
@@ -28,7 +28,7 @@ impl Search<'_> {
         let Some(at) = after(at, &["by", "as", "using"]) else { return };
         let at = after(at, &["password", "values"]).map_or(at, |next| next + usize::from(text.at(next) == b'('));
         // Oracle needs no quotes. In prose, "identified by" is followed by anything.
-        let lead = &text[text.skip_back(name.start, 80, |byte| byte != b'\n')..name.start];
+        let lead = &text[lines::start_within(text, name.start, 80)..name.start];
         let is_statement = (0..lead.len()).any(|at| ["create ", "alter ", "grant "].iter().any(|verb| lead.has(at, verb)));
         let is_shouted = text.at(name.end - 1) == b'D';
         let is_quoted = Quote::starting_at(text, at).is_some();

@@ -30,8 +30,8 @@ fn classify<S: Simd>(simd: S, block: &[u8; BLOCK]) -> Masks {
         let at = part * S::u8s::LEN;
         let bytes = S::u8s::from_slice(simd, &block[at..at + S::u8s::LEN]);
         let dot = bytes.simd_eq(b'.');
-        masks.digit |= in_range::<S>(bytes, b'0', b'9') << at;
-        masks.capital |= in_range::<S>(bytes, b'A', b'Z') << at;
+        masks.digit |= in_range::<S>(bytes, b'0', b'9').to_bitmask() << at;
+        masks.capital |= in_range::<S>(bytes, b'A', b'Z').to_bitmask() << at;
         masks.dot |= dot.to_bitmask() << at;
         masks.colon |= bytes.simd_eq(b':').to_bitmask() << at;
         masks.at_sign |= bytes.simd_eq(b'@').to_bitmask() << at;

@@ -1,46 +1,83 @@
-//! Packs the first three bytes of every keyword into tables that a byte shuffle can read.
+//! Packs the first bytes of many triggers into a few [`Table`]s.
 //!
-//! Each keyword sits in one of sixteen buckets, a bit each. A place is marked if, for some bucket,
-//! both halves of each of its three bytes belong to a keyword in that bucket.
+//! Each trigger sits in one bucket, and a bank has eight. A place is marked if, for some bucket,
+//! each of its first bytes belongs to a trigger in that bucket.
 
+use std::cmp::Reverse;
+
+use super::table::Table;
 use super::{Place, Trigger};
 
+/// How many bytes of a keyword are looked up.
 pub(super) const WIDTH: usize = 3;
-/// A table has room for eight buckets. With one bank, three times as many places are marked in vain.
-pub(super) const BANKS: usize = 2;
 
-#[derive(Default)]
 pub(super) struct Buckets {
-    pub(super) low: [[[u8; 16]; WIDTH]; BANKS],
-    pub(super) high: [[[u8; 16]; WIDTH]; BANKS],
+    /// With one bank, three times as many places would be marked in vain.
+    pub(super) keywords: [[Table; WIDTH]; 2],
+    /// These count only at the start of a long word, so two bytes are enough.
+    pub(super) prefixes: [Table; 2],
 }
 
-/// For each byte of a keyword, the sets of low and of high halves that it accepts.
-#[derive(Clone, Copy, Default, PartialEq)]
-struct Halves([(u16, u16); WIDTH]);
+impl Buckets {
+    pub(super) fn new<T>(triggers: &[Trigger<T>]) -> Self {
+        let (prefixes, keywords) = triggers.iter().partition(|trigger| trigger.place == Place::LongWord);
+        let [prefixes] = pack(prefixes);
+        Self { keywords: pack(keywords), prefixes }
+    }
+}
 
-impl Halves {
-    fn of<T>(keyword: &Trigger<T>) -> Self {
-        Self(std::array::from_fn(|index| match keyword.literal.get(index) {
-            Some(byte) if keyword.place.is_exact() => (1 << (byte & 15), 1 << (byte >> 4)),
-            Some(byte) => {
-                let high = 1 << (byte.to_ascii_lowercase() >> 4) | 1 << (byte.to_ascii_uppercase() >> 4);
-                (1 << (byte & 15), high)
+/// Puts each trigger, the commonest first, into the bucket where it adds the fewest false marks.
+fn pack<T, const LEN: usize, const BANKS: usize>(triggers: Vec<&Trigger<T>>) -> [[Table; LEN]; BANKS] {
+    let mut starts: Vec<Start<LEN>> = triggers.into_iter().map(Start::of).collect();
+    starts.sort_by_cached_key(|&start| (Reverse(start.halves().cost()), start));
+    starts.dedup();
+    let (mut banks, mut buckets) = ([[Table::EMPTY; LEN]; BANKS], vec![(Halves([(0, 0); LEN]), 0); 8 * BANKS]);
+    for start in starts {
+        let halves = start.halves();
+        let grown = buckets.iter().enumerate().map(|(bucket, (held, cost))| (held.with(halves).cost() - cost, bucket));
+        let (added, bucket) = grown.min().unwrap_or_default();
+        buckets[bucket] = (buckets[bucket].0.with(halves), buckets[bucket].1 + added);
+        for (table, cases) in banks[bucket / 8].iter_mut().zip(start.0) {
+            match cases {
+                Some(cases) => cases.into_iter().for_each(|byte| table.add(bucket % 8, byte)),
+                None => (0..=u8::MAX).for_each(|byte| table.add(bucket % 8, byte)),
             }
-            None => (u16::MAX, u16::MAX),
-        }))
+        }
+    }
+    banks
+}
+
+/// Each of a trigger's first bytes in both its cases, or `None` past its end.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Start<const LEN: usize>([Option<[u8; 2]>; LEN]);
+
+impl<const LEN: usize> Start<LEN> {
+    fn of<T>(trigger: &Trigger<T>) -> Self {
+        let cases = |&byte: &u8| if trigger.place.is_exact() { [byte; 2] } else { [byte.to_ascii_lowercase(), byte.to_ascii_uppercase()] };
+        Self(std::array::from_fn(|at| trigger.literal.get(at).map(cases)))
     }
 
+    fn halves(self) -> Halves<LEN> {
+        Halves(self.0.map(|cases| cases.map_or(ANY, |[a, b]| (1 << (a & 15), 1 << (a >> 4) | 1 << (b >> 4)))))
+    }
+}
+
+const ANY: (u16, u16) = (u16::MAX, u16::MAX);
+
+/// For each byte of a bucket, the sets of low and of high halves that it accepts.
+#[derive(Clone, Copy)]
+struct Halves<const LEN: usize>([(u16, u16); LEN]);
+
+impl<const LEN: usize> Halves<LEN> {
     fn with(self, other: Self) -> Self {
         Self(std::array::from_fn(|at| (self.0[at].0 | other.0[at].0, self.0[at].1 | other.0[at].1)))
     }
 
     /// In proportion to how often a log would set it off.
     fn cost(self) -> u64 {
-        let members = |set: u16| std::iter::successors(Some(set), |s| Some(s & s.wrapping_sub(1))).take_while(|&s| s != 0);
+        let members = |set: u16| super::places(0, set.into());
         let share = |(low, high): (u16, u16)| -> u64 {
-            let bytes = members(high & 0xff).flat_map(|h| members(low).map(move |l| h.trailing_zeros() << 4 | l.trailing_zeros()));
-            bytes.map(|byte| u64::from(COMMONNESS[byte as usize])).sum()
+            members(high & 0xff).flat_map(|high| members(low).map(move |low| u64::from(COMMONNESS[high << 4 | low]))).sum()
         };
         self.0.into_iter().map(share).product()
     }
@@ -62,29 +99,3 @@ const COMMONNESS: [u8; 128] = {
     }
     shares
 };
-
-impl Buckets {
-    pub(super) fn new<T>(triggers: &[Trigger<T>]) -> Self {
-        let keywords = triggers.iter().filter(|trigger| trigger.place != Place::LongWord);
-        let mut keywords: Vec<Halves> = keywords.map(Halves::of).collect();
-        keywords.sort_by_cached_key(|halves| (std::cmp::Reverse(halves.cost()), halves.0));
-        keywords.dedup();
-        let mut buckets = [(Halves::default(), 0); 8 * BANKS];
-        for keyword in keywords {
-            let grown = buckets.map(|(halves, _)| (halves.with(keyword), halves.with(keyword).cost()));
-            let cheapest = (0..buckets.len()).min_by_key(|&at| grown[at].1 - buckets[at].1).unwrap_or_default();
-            buckets[cheapest] = grown[cheapest];
-        }
-        let mut tables = Self::default();
-        for (bucket, (halves, _)) in buckets.iter().enumerate() {
-            let (bank, bit) = (bucket / 8, bucket % 8);
-            for (index, (low, high)) in halves.0.iter().enumerate() {
-                for half in 0..16 {
-                    tables.low[bank][index][half] |= ((low >> half & 1) as u8) << bit;
-                    tables.high[bank][index][half] |= ((high >> half & 1) as u8) << bit;
-                }
-            }
-        }
-        tables
-    }
-}

@@ -10,6 +10,7 @@ mod buckets;
 mod heads;
 #[cfg(any(test, fuzzing))]
 pub(crate) mod reference;
+mod table;
 pub(crate) mod vector;
 
 use std::borrow::Cow;
@@ -54,11 +55,11 @@ impl Place {
 
 impl<T> Trigger<T> {
     /// Whether it is at `at`, given that its first `known` bytes are.
-    #[inline]
+    #[inline(always)]
     fn is_at(&self, text: &[u8], at: usize, known: usize) -> bool {
         let end = at + self.literal.len();
         let Some(found) = text.get(at..end) else { return false };
-        let mut pairs = found.iter().zip(self.literal.iter()).skip(known);
+        let mut pairs = found.rest(known).iter().zip(self.literal.rest(known));
         match self.place {
             Place::Exact => pairs.all(|(a, b)| a == b),
             Place::LongWord => pairs.all(|(a, b)| a == b) && !ALNUM.has(text.before(at)),
@@ -121,7 +122,7 @@ impl<T> Scanner<T> {
     }
 
     /// The triggers whose first eight bytes fit. Also serves word starts that the vector pass cannot see.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn likely_at(&self, text: &[u8], at: usize) -> impl Iterator<Item = &Trigger<T>> {
         let bytes = eight_bytes(text, at);
         let slot = heads::slot_of(bytes as u8, (bytes >> 8) as u8);
@@ -136,6 +137,16 @@ impl<T> Scanner<T> {
             visitor.trigger(at, trigger);
         }
     }
+}
+
+/// The place of each bit of a mask, counted from `base`.
+#[inline(always)]
+pub(crate) fn places(base: usize, mut mask: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let at = (mask != 0).then(|| base + mask.trailing_zeros() as usize);
+        mask &= mask.wrapping_sub(1);
+        at
+    })
 }
 
 #[inline(always)]

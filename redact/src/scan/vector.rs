@@ -3,10 +3,11 @@
 //! Everything here is inlined into one function for each SIMD level.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{u8x16, u64x4};
+use fearless_simd::u64x4;
 
-use super::buckets::{BANKS, WIDTH};
-use super::{Scanner, Visitor};
+use super::buckets::{Buckets, WIDTH};
+use super::table::{Loaded, Table};
+use super::{Scanner, Visitor, places};
 
 pub(crate) const BLOCK: usize = 64;
 /// A block and the bytes after it that a keyword's first three may reach.
@@ -17,81 +18,80 @@ const GROUP: usize = 4;
 const QUEUE: usize = 384;
 /// Marks are followed up while their text is still in the cache.
 const QUEUE_REACH: usize = 8192;
-const WRITES: usize = 4;
+const WRITES: usize = 3;
 
-// `LONG_WORD` by halves: the low four bits are punctuation, the next three digits and letters.
-const WORD_LOW: [u8; 16] = [0x50, 0x71, 0x70, 0x70, 0x70, 0x70, 0x70, 0x70, 0x70, 0x70, 0x60, 0x21, 0x20, 0x23, 0x29, 0x25];
-const WORD_HIGH: [u8; 16] = [0, 0, 0x1, 0x12, 0x20, 0x44, 0x20, 0x48, 0, 0, 0, 0, 0, 0, 0, 0];
+/// `LONG_WORD`, in sets that their halves spell exactly. The first four are punctuation.
+static WORD: Table = Table::of(&[
+    b"!+-./",
+    b"=",
+    b"_",
+    b"~",
+    b"0123456789",
+    b"ABCDEFGHIJKLMNOabcdefghijklmno",
+    b"PQRSTUVWXYZpqrstuvwxyz",
+]);
 const PUNCTUATION_BITS: i8 = 15;
 
-/// One bit for each byte of a block.
-#[derive(Clone, Copy, Default)]
-struct Masks {
-    keyword: u64,
-    alnum: u64,
-    long_word: u64,
-    /// Can be the first of four base64 digits that encode ASCII text.
-    quad_start: u64,
-}
+/// A mask has one bit for each byte of a block. These index the masks of one.
+const KEYWORD: usize = 0;
+const PREFIX: usize = 1;
+const ALNUM: usize = 2;
+const LONG_WORD: usize = 3;
+/// Can start four base64 digits that encode ASCII text.
+const QUAD_START: usize = 4;
+type Masks = [u64; 5];
 
-/// The masks of a batch, from index 1 on. Index 0 has the block before, and the last has the one after.
-struct Batch {
-    keyword: [u64; BATCH + 2],
-    alnum: [u64; BATCH + 2],
-    long_word: [u64; BATCH + 2],
-    quad_start: [u64; BATCH + 2],
-}
+/// Each mask of a batch, from index 1 on. Index 0 has the block before, and the last has the one after.
+struct Batch([[u64; BATCH + 2]; 5]);
 
 struct Tables<S: Simd> {
-    low: [[S::u8s; WIDTH]; BANKS],
-    high: [[S::u8s; WIDTH]; BANKS],
-    word_low: S::u8s,
-    word_high: S::u8s,
+    keywords: [[Loaded<S>; WIDTH]; 2],
+    prefixes: [Loaded<S>; 2],
+    word: Loaded<S>,
 }
 
-#[inline(always)]
-fn table<S: Simd>(simd: S, bytes: &[u8; 16]) -> S::u8s {
-    S::u8s::block_splat(u8x16::from_slice(simd, bytes))
+impl<S: Simd> Tables<S> {
+    /// Spelled out, because a closure would not be compiled for this SIMD level.
+    #[inline(always)]
+    fn load(simd: S, Buckets { keywords: [a, b], prefixes }: &Buckets) -> Self {
+        Self {
+            keywords: [[a[0].load(simd), a[1].load(simd), a[2].load(simd)], [b[0].load(simd), b[1].load(simd), b[2].load(simd)]],
+            prefixes: [prefixes[0].load(simd), prefixes[1].load(simd)],
+            word: WORD.load(simd),
+        }
+    }
 }
 
+/// Whether each byte is from `first` to `last`.
 #[inline(always)]
-fn bank<S: Simd>(simd: S, tables: &[[u8; 16]; WIDTH]) -> [S::u8s; WIDTH] {
-    [table(simd, &tables[0]), table(simd, &tables[1]), table(simd, &tables[2])]
-}
-
-#[inline(always)]
-fn look_up<S: Simd>(low: S::u8s, high: S::u8s, bytes: S::u8s) -> S::u8s {
-    low.swizzle_dyn_within_blocks(bytes & 15) & high.swizzle_dyn_within_blocks(bytes >> 4)
-}
-
-/// One bit for each byte from `first` to `last`.
-#[inline(always)]
-pub(crate) fn in_range<S: Simd>(bytes: S::u8s, first: u8, last: u8) -> u64 {
+pub(crate) fn in_range<S: Simd>(bytes: S::u8s, first: u8, last: u8) -> S::mask8s {
     // Shifts the range to the bottom of the signed bytes, where one comparison does.
     let shifted: S::i8s = (bytes + 0x80u8.wrapping_sub(first)).bitcast();
-    shifted.simd_lt((0x81 + (last - first)).cast_signed()).to_bitmask()
+    shifted.simd_lt((0x81 + (last - first)).cast_signed())
 }
 
 #[inline(always)]
 fn classify<S: Simd>(simd: S, tables: &Tables<S>, block: &[u8; READ]) -> Masks {
-    let lanes = S::u8s::LEN;
-    let (mut no_keyword, mut alnum, mut long_word, mut quad_start) = (0, 0, 0, 0);
+    let (lanes, mut masks) = (S::u8s::LEN, Masks::default());
     for part in 0..BLOCK / lanes {
         let at = part * lanes;
         let first = S::u8s::from_slice(simd, &block[at..at + lanes]);
         let second = S::u8s::from_slice(simd, &block[at + 1..at + 1 + lanes]);
         let third = S::u8s::from_slice(simd, &block[at + 2..at + 2 + lanes]);
-        let mut buckets = S::u8s::splat(simd, 0);
-        for (low, high) in tables.low.iter().zip(&tables.high) {
-            buckets |= look_up::<S>(low[0], high[0], first) & look_up::<S>(low[1], high[1], second) & look_up::<S>(low[2], high[2], third);
+        let mut keywords = S::u8s::splat(simd, 0);
+        for bank in &tables.keywords {
+            keywords |= bank[0].look_up(first) & bank[1].look_up(second) & bank[2].look_up(third);
         }
-        let word: S::i8s = look_up::<S>(tables.word_low, tables.word_high, first).bitcast();
-        no_keyword |= buckets.simd_eq(0).to_bitmask() << at;
-        alnum |= word.simd_gt(PUNCTUATION_BITS).to_bitmask() << at;
-        long_word |= word.simd_gt(0).to_bitmask() << at;
-        quad_start |= in_range::<S>(first, b'C', b'f') << at;
+        let prefixes = tables.prefixes[0].look_up(first) & tables.prefixes[1].look_up(second);
+        let word: S::i8s = tables.word.look_up(first).bitcast();
+        masks[KEYWORD] |= keywords.simd_eq(0).to_bitmask() << at;
+        masks[PREFIX] |= prefixes.simd_eq(0).to_bitmask() << at;
+        masks[ALNUM] |= word.simd_gt(PUNCTUATION_BITS).to_bitmask() << at;
+        masks[LONG_WORD] |= word.simd_gt(0).to_bitmask() << at;
+        masks[QUAD_START] |= (in_range::<S>(first, b'C', b'f') & !in_range::<S>(second, b'Y', b'f')).to_bitmask() << at;
     }
-    Masks { keyword: !no_keyword, alnum, long_word, quad_start }
+    (masks[KEYWORD], masks[PREFIX]) = (!masks[KEYWORD], !masks[PREFIX]);
+    masks
 }
 
 /// The masks of the block at `base`, which starts inside the text and runs past its end.
@@ -106,12 +106,7 @@ fn classify_last<S: Simd>(simd: S, tables: &Tables<S>, text: &[u8], base: usize)
     // for word bytes. A keyword that starts there has no secret after it.
     let (masks, overlap) = (classify(simd, tables, last), READ - (text.len() - base));
     let aligned = |mask: u64, last_two: u128| ((u128::from(mask) | last_two << BLOCK) >> overlap) as u64;
-    Masks {
-        keyword: aligned(masks.keyword, 0),
-        alnum: aligned(masks.alnum, 3),
-        long_word: aligned(masks.long_word, 3),
-        quad_start: aligned(masks.quad_start, 0),
-    }
+    std::array::from_fn(|kind| aligned(masks[kind], if matches!(kind, ALNUM | LONG_WORD) { 3 } else { 0 }))
 }
 
 /// The masks of four blocks, each with the mask of the block after it.
@@ -144,8 +139,7 @@ fn group<S: Simd>(simd: S, masks: &[u64; BATCH + 2], index: usize) -> u64x4<S> {
 impl Batch {
     #[inline(always)]
     fn set(&mut self, index: usize, masks: Masks) {
-        (self.keyword[index], self.alnum[index]) = (masks.keyword, masks.alnum);
-        (self.long_word[index], self.quad_start[index]) = (masks.long_word, masks.quad_start);
+        self.0.iter_mut().zip(masks).for_each(|(row, mask)| row[index] = mask);
     }
 
     /// Classifies the blocks from `origin` on, and the one after them.
@@ -153,10 +147,7 @@ impl Batch {
     fn fill<S: Simd>(&mut self, simd: S, tables: &Tables<S>, text: &[u8], origin: usize) {
         let mut index = 1;
         if origin > 0 {
-            const NEXT: usize = BATCH + 1;
-            let (keyword, alnum, long_word, quad_start) = (self.keyword[NEXT], self.alnum[NEXT], self.long_word[NEXT], self.quad_start[NEXT]);
-            self.alnum[0] = self.alnum[BATCH];
-            self.set(1, Masks { keyword, alnum, long_word, quad_start });
+            self.0.iter_mut().for_each(|row| (row[0], row[1]) = (row[BATCH], row[BATCH + 1]));
             index = 2;
         }
         let mut rest = text.get(origin + (index - 1) * BLOCK..).unwrap_or_default();
@@ -179,12 +170,12 @@ impl Batch {
     /// For four blocks: where a keyword or a long word may start, and where the base64 of ASCII text may.
     #[inline(always)]
     fn marks<S: Simd>(&self, simd: S, index: usize) -> ([u64; GROUP], [u64; GROUP]) {
-        let alnum = Ahead::load(simd, &self.alnum, index);
-        let word_starts = alnum.0 & !(alnum.0 << 1 | group(simd, &self.alnum, index - 1) >> 63);
-        let long = Ahead::load(simd, &self.long_word, index).repeated(1).repeated(2).repeated(4).repeated(8);
+        let alnum = Ahead::load(simd, &self.0[ALNUM], index);
+        let word_starts = alnum.0 & !(alnum.0 << 1 | group(simd, &self.0[ALNUM], index - 1) >> 63);
+        let long = Ahead::load(simd, &self.0[LONG_WORD], index).repeated(1).repeated(2).repeated(4).repeated(8);
         // Only the last digit of such a quad can be `+` or `/`.
-        let quads = Ahead::load(simd, &self.quad_start, index).and(alnum, 1).and(alnum, 2).repeated(4).repeated(8);
-        ((group(simd, &self.keyword, index) | word_starts & long.0).into(), quads.0.into())
+        let quads = Ahead::load(simd, &self.0[QUAD_START], index).and(alnum, 1).and(alnum, 2).repeated(4).repeated(8);
+        ((group(simd, &self.0[KEYWORD], index) | group(simd, &self.0[PREFIX], index) & word_starts & long.0).into(), quads.0.into())
     }
 }
 
@@ -228,19 +219,11 @@ impl Queue {
 
 #[inline(always)]
 pub(super) fn scan<S: Simd, T>(simd: S, scanner: &Scanner<T>, text: &[u8], visitor: &mut impl Visitor<T>) {
-    let (low, high) = (&scanner.buckets.low, &scanner.buckets.high);
-    let empty = [0; BATCH + 2];
-    let mut batch = Batch { keyword: empty, alnum: empty, long_word: empty, quad_start: empty };
+    let mut batch = Batch([[0; BATCH + 2]; 5]);
     let mut queue = Queue { offsets: [0; QUEUE + WRITES], len: 0, origin: 0 };
     let mut origin = 0;
     while origin < text.len() {
-        let tables = Tables::<S> {
-            low: [bank(simd, &low[0]), bank(simd, &low[1])],
-            high: [bank(simd, &high[0]), bank(simd, &high[1])],
-            word_low: table(simd, &WORD_LOW),
-            word_high: table(simd, &WORD_HIGH),
-        };
-        batch.fill(simd, &tables, text, origin);
+        batch.fill(simd, &Tables::load(simd, &scanner.buckets), text, origin);
         let blocks = (text.len() - origin).div_ceil(BLOCK).min(BATCH);
         for first in (0..BATCH / GROUP).map(|group| group * GROUP).take_while(|&first| first < blocks) {
             let (triggers, encoded) = batch.marks(simd, first + 1);
@@ -253,11 +236,8 @@ pub(super) fn scan<S: Simd, T>(simd: S, scanner: &Scanner<T>, text: &[u8], visit
                 queue.push(base + block * BLOCK, marks);
             }
             if encoded != [0; GROUP] {
-                for (block, mut marks) in (first..blocks).zip(encoded) {
-                    while marks != 0 {
-                        visitor.base64(origin + block * BLOCK + marks.trailing_zeros() as usize);
-                        marks &= marks - 1;
-                    }
+                for (block, marks) in encoded.into_iter().enumerate() {
+                    places(base + block * BLOCK, marks).for_each(|at| visitor.base64(at));
                 }
             }
         }
@@ -268,15 +248,17 @@ pub(super) fn scan<S: Simd, T>(simd: S, scanner: &Scanner<T>, text: &[u8], visit
 
 #[cfg(test)]
 mod tests {
+    use fearless_simd::Level;
+
     use super::*;
-    use crate::scan::LONG_WORD;
 
     #[test]
-    fn the_half_byte_tables_spell_the_long_word_class() {
-        for byte in 0..=255u8 {
-            let bits = WORD_LOW[usize::from(byte & 15)] & WORD_HIGH[usize::from(byte >> 4)];
-            assert_eq!(bits != 0, LONG_WORD.has(byte), "{byte:#x}");
-            assert_eq!(bits.cast_signed() > PUNCTUATION_BITS, byte.is_ascii_alphanumeric(), "{byte:#x}");
+    fn the_word_table_spells_the_long_word_class_exactly() {
+        for (level, byte) in [Level::new(), Level::fallback()].into_iter().flat_map(|level| (0..=255).map(move |byte| (level, byte))) {
+            let buckets = Buckets::new::<()>(&[]);
+            let masks = fearless_simd::dispatch!(level, simd => classify(simd, &Tables::load(simd, &buckets), &[byte; READ]));
+            assert_eq!(masks[LONG_WORD] != 0, crate::scan::LONG_WORD.has(byte), "{byte:#x}");
+            assert_eq!(masks[ALNUM] != 0, byte.is_ascii_alphanumeric(), "{byte:#x}");
         }
     }
 }

@@ -10,6 +10,12 @@ pub(crate) fn start(text: &[u8], at: usize) -> usize {
     memchr::memrchr(b'\n', &text[..at]).map_or(0, |newline| newline + 1)
 }
 
+/// The start of the line that holds `at`, or the place `limit` bytes back if that is nearer.
+pub(crate) fn start_within(text: &[u8], at: usize, limit: usize) -> usize {
+    let floor = at.saturating_sub(limit);
+    floor + start(&text[floor..], at - floor)
+}
+
 /// The start of the line after the one that holds `at`, or the end of the text.
 pub(crate) fn next(text: &[u8], at: usize) -> usize {
     memchr::memchr(b'\n', text.rest(at)).map_or(text.len(), |offset| at + offset + 1)
