@@ -6,14 +6,14 @@ use std::ops::Range;
 use regex_automata::util::pool::Pool;
 
 use crate::detect::known::KnownValues;
-use crate::detect::{self, Detector, Found, Search};
+use crate::detect::{self, Detector, Found, Reach, Search};
 use crate::json::judge::JsonOptions;
 use crate::keys::Keys;
 use crate::pii::{self, Kinds};
 use crate::replace::{Output, Replacer};
 use crate::rules::RuleId;
 use crate::rules::custom::CustomRules;
-use crate::scan::{Scanner, Trigger};
+use crate::scan::{Begun, Scanner, Trigger};
 use crate::span::{self, Span};
 use crate::{fit, settle};
 
@@ -62,12 +62,30 @@ impl Engine {
     /// The spans to mask in a whole text: in order, apart, and on character boundaries.
     #[inline]
     pub(crate) fn find(&self, text: &[u8]) -> Vec<Span> {
-        self.find_with(text, Found::default()).spans
+        match self.scanner.begin(text) {
+            Begun::Clean if !self.searches_unmarked() => Vec::new(),
+            begun => self.resume_finding(text, begun, None).spans,
+        }
     }
 
+    /// As [`find`](Self::find), and with how far the detectors read.
+    pub(crate) fn find_with_reach(&self, text: &[u8]) -> Found {
+        self.resume_finding(text, self.scanner.begin(text), Some(Reach::default()))
+    }
+
+    /// Whether some rule is on that does not start from the scanner's marks.
     #[inline]
-    pub(crate) fn find_with(&self, text: &[u8], mut found: Found) -> Found {
-        self.search(text, self.decode_depth, &mut found);
+    pub(crate) fn searches_unmarked(&self) -> bool {
+        #[cfg(any(test, fuzzing))]
+        if self.use_reference {
+            return true;
+        }
+        self.known.is_some() || !self.custom.rules.is_empty() || !self.pii.is_empty()
+    }
+
+    fn resume_finding(&self, text: &[u8], begun: Begun, reach: Option<Reach>) -> Found {
+        let mut found = Found { reach, ..Found::default() };
+        self.resume_search(text, begun, self.decode_depth, &mut found);
         if !found.spans.is_empty() {
             fit::to_syntax(self, text, &mut found.spans);
             span::merge(&mut found.spans);
@@ -79,6 +97,13 @@ impl Engine {
     /// Runs every detector once. The spans are left as the detectors gave them.
     #[inline]
     pub(crate) fn search(&self, text: &[u8], decode_depth: u8, found: &mut Found) {
+        match self.scanner.begin(text) {
+            Begun::Clean if !self.searches_unmarked() => {}
+            begun => self.resume_search(text, begun, decode_depth, found),
+        }
+    }
+
+    fn resume_search(&self, text: &[u8], begun: Begun, decode_depth: u8, found: &mut Found) {
         let mut search = Search::new(self, text, decode_depth, found);
         if let Some(known) = &self.known {
             known.find(&mut search);
@@ -93,7 +118,7 @@ impl Engine {
         if !self.pii.is_empty() {
             pii::find(&mut search);
         }
-        self.scanner.scan(text, &mut search);
+        self.scanner.resume(text, begun, &mut search);
         search.flush_read();
     }
 

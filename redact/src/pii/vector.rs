@@ -4,10 +4,9 @@ use fearless_simd::prelude::*;
 
 use super::{COUNT, Pii, check};
 use crate::detect::Search;
+use crate::scan::places;
+use crate::scan::stride::STRIDE;
 use crate::scan::vector::{BLOCK, in_range};
-
-/// No layout below looks more than 15 bytes ahead, so this much of each block is final.
-const STRIDE: usize = 48;
 
 /// One bit for each byte of a block.
 #[derive(Default)]
@@ -41,7 +40,8 @@ fn classify<S: Simd>(simd: S, block: &[u8; BLOCK]) -> Masks {
     masks
 }
 
-/// Where each kind's verifier has to look, in the order of [`Pii::ALL`].
+/// Where each kind's verifier has to look, in the order of [`Pii::ALL`]. No layout looks more than
+/// 15 bytes ahead, so a block's first [`STRIDE`] bytes are final.
 #[inline(always)]
 fn marks(masks: &Masks, after_digit: u64) -> [u64; COUNT] {
     let Masks { digit, capital, dot, colon, at_sign, separator, phone_mark } = *masks;
@@ -82,11 +82,7 @@ pub(super) fn scan<S: Simd>(simd: S, search: &mut Search<'_>) {
             classify(simd, &padded)
         };
         for ((&kind, marks), wanted) in Pii::ALL.iter().zip(marks(&masks, after_digit)).zip(wanted) {
-            let mut marks = marks & wanted;
-            while marks != 0 {
-                check(search, kind, base + marks.trailing_zeros() as usize);
-                marks &= marks - 1;
-            }
+            places(base, marks & wanted).for_each(|at| check(search, kind, at));
         }
         (base, after_digit) = (base + STRIDE, masks.digit >> (STRIDE - 1) & 1);
     }

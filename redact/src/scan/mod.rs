@@ -4,21 +4,25 @@
 //! 2. [`heads`] drops most marks by their first four bytes, with one table lookup.
 //! 3. What is left is compared with the triggers that start alike.
 //!
-//! The scanner knows no rule. It is built from a list of [`Trigger`]s.
+//! [`batch`] runs these over long texts, and [`stride`] over short ones. The scanner knows no rule. It is
+//! built from a list of [`Trigger`]s.
 
+mod batch;
 mod buckets;
 mod heads;
 #[cfg(any(test, fuzzing))]
 pub(crate) mod reference;
+pub(crate) mod stride;
 mod table;
 pub(crate) mod vector;
 
 use std::borrow::Cow;
 
-use fearless_simd::Level;
+use fearless_simd::{Level, dispatch};
 
 use self::buckets::Buckets;
 use self::heads::Heads;
+use self::stride::Marks;
 use crate::text::Peek;
 use crate::text::class::{ALNUM, Class};
 
@@ -76,6 +80,13 @@ pub(crate) trait Visitor<T> {
     fn base64(&mut self, at: usize);
 }
 
+/// How far [`Scanner::begin`] came.
+pub(crate) enum Begun {
+    Clean,
+    Marked(Marks),
+    Long,
+}
+
 /// A trigger's first eight bytes, without the bits that do not matter to it.
 #[derive(Clone, Copy)]
 struct Entry {
@@ -116,9 +127,33 @@ impl<T> Scanner<T> {
         Self { level: Level::new(), buckets: Buckets::new(&triggers), heads: Heads::new(&triggers), entries, starts, triggers }
     }
 
-    #[inline]
     pub(crate) fn scan(&self, text: &[u8], visitor: &mut impl Visitor<T>) {
-        fearless_simd::dispatch!(self.level, simd => vector::scan(simd, self, text, visitor));
+        self.resume(text, self.begin(text), visitor);
+    }
+
+    /// Scans as far as it can without a visitor, which for most lines is to their end.
+    #[inline]
+    pub(crate) fn begin(&self, text: &[u8]) -> Begun {
+        if text.len() < batch::MIN_LEN { self.next_marks(text, 0).map_or(Begun::Clean, Begun::Marked) } else { Begun::Long }
+    }
+
+    #[inline]
+    pub(crate) fn resume(&self, text: &[u8], begun: Begun, visitor: &mut impl Visitor<T>) {
+        let mut next = match begun {
+            Begun::Clean => None,
+            Begun::Marked(marks) => Some(marks),
+            Begun::Long => self.next_marks(text, dispatch!(self.level, simd => batch::scan(simd, self, text, visitor))),
+        };
+        while let Some(marks) = next {
+            places(marks.base, marks.triggers).for_each(|at| self.confirm(text, at, visitor));
+            places(marks.base, marks.encoded).for_each(|at| visitor.base64(at));
+            next = self.next_marks(text, marks.next);
+        }
+    }
+
+    #[inline]
+    fn next_marks(&self, text: &[u8], from: usize) -> Option<Marks> {
+        dispatch!(self.level, simd => stride::next_marks(simd, &self.buckets, &self.heads, text, from))
     }
 
     /// The triggers whose first eight bytes fit. Also serves word starts that the vector pass cannot see.

@@ -11,7 +11,7 @@ use std::fmt;
 use std::ops::Range;
 
 use self::overflow::Overflow;
-use crate::detect::{self, Found, Reach};
+use crate::detect::{self, Reach};
 use crate::finding::{Finding, Position};
 use crate::redactor::Redactor;
 use crate::span::{self, Span};
@@ -148,7 +148,7 @@ impl Stream {
     }
 
     fn search(&self, text: &[u8]) -> (Vec<Span>, Reach) {
-        let found = self.redactor.engine.find_with(text, Found { reach: Some(Reach::default()), ..Found::default() });
+        let found = self.redactor.engine.find_with_reach(text);
         (self.with_carried(found.spans), found.reach.unwrap_or_default())
     }
 

@@ -54,8 +54,10 @@ proptest! {
 fn at_every_offset_in_a_block_and_across_batches() {
     let (token, encoded) = (examples(7).nth(20).unwrap().1, BASE64_STANDARD.encode("password=abc"));
     for secret in SECRETS.into_iter().chain([&*token, &encoded]) {
-        for lead in (0..135).chain(1015..1030).chain(4085..4100) {
-            LEVELS.assert_agrees((" ".repeat(lead) + secret).as_bytes());
+        for lead in (0..135).chain(1015..1030) {
+            for trail in [0, 1100] {
+                LEVELS.assert_agrees([&" ".repeat(lead), secret, &" ".repeat(trail)].concat().as_bytes());
+            }
         }
     }
 }
