@@ -4,6 +4,8 @@
 //! end, and each bit in it for a bucket of keywords. A bit that is clear at a place, once the entries
 //! of the pairs before it are shifted there, says that they all fit some keyword of that bucket.
 
+use std::ops::Range;
+
 use crate::text::Peek;
 
 /// How many pairs at the end of a keyword are checked.
@@ -64,8 +66,8 @@ impl Keywords {
         Self { misfits, groups }
     }
 
-    /// Calls `found` with the position of each keyword's last byte, in order, and its rule.
-    pub(super) fn find(&self, text: &[u8], mut found: impl FnMut(usize, u32)) {
+    /// Calls `found` with the place of each keyword and its rule, in order of their ends.
+    pub(super) fn find(&self, text: &[u8], mut found: impl FnMut(Range<usize>, u32)) {
         let (words, rest) = text.as_chunks::<8>();
         let last = std::array::from_fn(|at| rest.at(at));
         let (mut carried, mut previous) = (0, 0);
@@ -84,15 +86,15 @@ impl Keywords {
     }
 
     #[inline(never)]
-    fn confirm(&self, text: &[u8], base: usize, mut fits: u64, found: &mut impl FnMut(usize, u32)) {
+    fn confirm(&self, text: &[u8], base: usize, mut fits: u64, found: &mut impl FnMut(Range<usize>, u32)) {
         while fits != 0 {
             let (at, bucket) = (base + fits.trailing_zeros() as usize / 8, fits.trailing_zeros() as usize % 8);
             let Some(before) = text.get(..=at) else { return };
             let ending = ending(before);
             for keyword in self.groups[(ending >> 56) as usize][bucket].iter().filter(|keyword| ending & keyword.mask == keyword.ending) {
                 let start = before.len().checked_sub(keyword.word.len());
-                if start.is_some_and(|start| before[start..].eq_ignore_ascii_case(&keyword.word)) {
-                    found(at, keyword.rule);
+                if let Some(start) = start.filter(|&start| before[start..].eq_ignore_ascii_case(&keyword.word)) {
+                    found(start..before.len(), keyword.rule);
                 }
             }
             fits &= fits - 1;
@@ -113,7 +115,7 @@ mod tests {
         fn finds_what_trying_each_keyword_at_each_byte_finds(words in vec("[abAé_!]{1,7}", 1..12), text in "[abABé_!\n]{0,80}") {
             let keywords = words.iter().zip(0..).map(|(word, rule)| (word.clone().into_bytes(), rule)).collect();
             let mut found = Vec::new();
-            Keywords::new(keywords).find(text.as_bytes(), |at, rule| found.push((at, rule)));
+            Keywords::new(keywords).find(text.as_bytes(), |place, rule| found.push((place.end - 1, rule)));
             found.sort();
             let lower = text.to_ascii_lowercase().into_bytes();
             let all = (0..lower.len()).flat_map(|at| (0..words.len() as u32).map(move |rule| (at, rule)));

@@ -1,6 +1,7 @@
 //! Rules: the names that findings carry, and the data behind those that are data.
 
 mod allowlist;
+mod anchor;
 pub(crate) mod custom;
 mod file;
 pub(crate) mod formats;

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use regex_syntax::hir::Hir;
-use regex_syntax::hir::literal::Extractor;
+use aho_corasick::AhoCorasick;
 
 use super::allowlist::{Allowlist, CompiledAllowlist};
+use super::anchor::{self, Anchor};
 use super::custom::Compiled;
 use super::pattern::{Pattern, build};
 use crate::error::RuleError;
@@ -100,11 +100,21 @@ impl Rule {
             return Err(self.error("a keyword is empty or spans lines"));
         }
         let own = self.allowlists.iter().map(|list| list.compile().map(Arc::new).map_err(|reason| self.error(reason)));
-        let given = self.keywords.iter().map(|keyword| keyword.as_bytes().to_vec()).collect();
+        let compile = |hir| build(&[hir]).map_err(|reason| self.error(reason));
+        // Literals that are shorter than the keywords would set the rule off more often than those.
+        let least_len = self.keywords.iter().map(String::len).min().unwrap_or_default().clamp(2, 4);
+        let (anchor, regex) = (anchor::find(&hir, least_len), compile(hir)?);
+        let (triggers, anchor) = match anchor {
+            Some(Anchor { literals, rest }) => (literals, Some(rest.map_or(Ok(regex.clone()), compile)?)),
+            None => (self.keywords.iter().map(|keyword| keyword.as_bytes().to_vec()).collect(), None),
+        };
+        let keywords = (anchor.is_some() && !self.keywords.is_empty()).then(|| AhoCorasick::builder().ascii_case_insensitive(true).build(&self.keywords));
         Ok(Compiled {
             id: self.id.clone(),
-            regex: build(std::slice::from_ref(&hir)).map_err(|reason| self.error(reason))?,
-            keywords: if self.keywords.is_empty() { prefixes(&hir) } else { given },
+            regex,
+            triggers,
+            anchor,
+            keywords: keywords.transpose().map_err(|_| self.error("too many keywords"))?,
             secret_group: self.secret_group,
             min_entropy: self.min_entropy,
             allowlists: own.chain(self.shared_allowlists.iter().cloned().map(Ok)).collect::<Result<_, _>>()?,
@@ -112,15 +122,3 @@ impl Rule {
         })
     }
 }
-
-/// The literals that every match starts with, if there are few. They serve as keywords.
-fn prefixes(hir: &Hir) -> Vec<Vec<u8>> {
-    let mut prefixes = Extractor::new().extract(hir);
-    prefixes.keep_first_bytes(5);
-    let mut literals: Vec<_> = prefixes.literals().unwrap_or_default().iter().map(|l| l.as_bytes().to_ascii_lowercase()).collect();
-    literals.sort();
-    literals.dedup();
-    let is_selective = literals.len() <= 32 && literals.iter().all(|literal| literal.len() >= 2 && !literal.contains(&b'\n'));
-    if is_selective { literals } else { Vec::new() }
-}
-

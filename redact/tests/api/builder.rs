@@ -33,6 +33,24 @@ fn a_rule_can_be_added_and_narrowed() {
 }
 
 #[test]
+fn a_rule_finds_what_its_regex_finds_on_each_line() {
+    let parts = ["ab", "(?i:ab)", "(?i:k)a", "Ba", "(?:ba|abb)", "[ab]{2}", r"\w{0,3}?", r"\b", "^", "$", "b*", "(?:é|a-)", ".", "[A-B]k"];
+    let mut rng = fastrand::Rng::with_seed(1);
+    for _ in 0..300 {
+        let pattern: String = (0..rng.usize(1..5)).map(|_| rng.choice(parts).unwrap()).collect();
+        let only = Redactor::builder().dangerous_without_default_rules().rule(Rule::new("own", &pattern));
+        let (Ok(redactor), regex) = (only.build(), regex::Regex::new(&pattern).unwrap()) else { continue };
+        let text: String = (0..200).map(|_| rng.choice(["a", "b", "ab", "A", "B", "k", "\u{212a}", "é", "-", " ", "\n"]).unwrap()).collect();
+        let findings = redactor.findings(&text);
+        for line in text.lines() {
+            let start = line.as_ptr().addr() - text.as_ptr().addr();
+            let is_covered = |found: regex::Match| findings.iter().any(|ours| ours.span().start <= start + found.start() && start + found.end() <= ours.span().end);
+            assert!(regex.find_iter(line).all(is_covered), "{pattern} on {line}");
+        }
+    }
+}
+
+#[test]
 fn a_rule_can_be_switched_off() {
     let redactor = Redactor::builder().disable_rule("github-personal-token").build().unwrap();
     assert_masks(&redactor, &format!("{0} token=«{0}»", token(1)));
