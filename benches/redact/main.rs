@@ -10,7 +10,9 @@ use stanchion_redact::{Pii, Redactor};
 
 fn logs() -> String {
     match std::env::var_os("STANCHION_LOGS") {
-        Some(folder) => corpus::read_folder(Path::new(&folder)).expect("STANCHION_LOGS names a folder of logs"),
+        Some(folder) => {
+            corpus::read_folder(Path::new(&folder)).expect("STANCHION_LOGS names a folder of logs")
+        }
         None => corpus::generate(20_000),
     }
 }
@@ -30,7 +32,9 @@ fn ordinary(criterion: &mut Criterion) {
     let lines: Vec<&str> = text.lines().collect();
 
     measure(criterion, "bulk", &text, |text| redactor.redact(text).len());
-    measure(criterion, "per line", &text, |_| lines.iter().map(|line| redactor.redact(line).len()).sum::<usize>());
+    measure(criterion, "per line", &text, |_| {
+        lines.iter().map(|line| redactor.redact(line).len()).sum::<usize>()
+    });
     measure(criterion, "dense secrets", &dense, |text| redactor.redact(text).len());
     measure(criterion, "personal data", &text, |text| with_pii.redact(text).len());
     measure(criterion, "json lines", &corpus::json_lines(&text), |json| redactor.redact_json(json));

@@ -21,14 +21,25 @@ fn random(rng: &mut Rng, len: usize) -> String {
 pub fn generate(lines: usize) -> String {
     let mut rng = Rng::with_seed(1);
     let line = |number: usize| {
-        let time = format!("2026-03-09T02:{:02}:{:02}.{:03}Z", number / 60 % 60, number % 60, rng.u32(..1000));
+        let time =
+            format!("2026-03-09T02:{:02}:{:02}.{:03}Z", number / 60 % 60, number % 60, rng.u32(..1000));
         let (id, host, ms) = (rng.u128(..), rng.u8(..), rng.u32(..900));
         let message = match rng.u8(..5) {
-            0 => format!("10.4.1.{host} \"GET /api/v2/orders/{ms}?expand=items HTTP/1.1\" 200 {ms} trace_id={id:032x}"),
-            1 => format!("INFO com.example.checkout.PaymentService: settled order {ms} in {ms} ms, retries=0"),
-            2 => format!("level=warn msg=\"readiness probe failed\" pod=checkout-7c9d5b6f84-x{host} latency={ms}ms"),
-            3 => format!("sshd[{ms}]: Failed password for invalid user guest from 203.0.113.{host} port 22 ssh2"),
-            _ => format!("DEBUG pool: acquired connection {host} of 256 to db-primary.shop.svc.cluster.local:5432"),
+            0 => format!(
+                "10.4.1.{host} \"GET /api/v2/orders/{ms}?expand=items HTTP/1.1\" 200 {ms} trace_id={id:032x}"
+            ),
+            1 => {
+                format!("INFO com.example.checkout.PaymentService: settled order {ms} in {ms} ms, retries=0")
+            }
+            2 => format!(
+                "level=warn msg=\"readiness probe failed\" pod=checkout-7c9d5b6f84-x{host} latency={ms}ms"
+            ),
+            3 => format!(
+                "sshd[{ms}]: Failed password for invalid user guest from 203.0.113.{host} port 22 ssh2"
+            ),
+            _ => format!(
+                "DEBUG pool: acquired connection {host} of 256 to db-primary.shop.svc.cluster.local:5432"
+            ),
         };
         format!("{time} {message}\n")
     };
@@ -62,7 +73,8 @@ pub fn plant(logs: &str, every: usize) -> (String, Vec<String>) {
 pub fn json_lines(logs: &str) -> String {
     let mut rng = Rng::with_seed(3);
     let record = |(number, line): (usize, &str)| {
-        let (message, trace) = (line.replace('\\', "\\\\").replace('"', "\\\"").replace('\t', "\\t"), rng.u64(..));
+        let (message, trace) =
+            (line.replace('\\', "\\\\").replace('"', "\\\"").replace('\t', "\\t"), rng.u64(..));
         format!(
             "{{\"time\":{},\"level\":\"info\",\"message\":\"{message}\",\"trace_id\":\"{trace:016x}\",\
              \"pod\":{{\"name\":\"checkout-{}\",\"labels\":[\"shop\",\"eu\"],\"ready\":true}}}}\n",

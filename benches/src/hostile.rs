@@ -40,6 +40,13 @@ pub fn inputs(len: usize) -> Vec<(&'static str, String)> {
         ("colour codes", "\x1b[m"),
         ("percent escapes", "%25 "),
         ("base64 of text", "YWJjZGVmZ2hpamts "),
+        // Found by hill climbing. Each mask changes the verdict next to it, so the text is searched up to four times.
+        ("masks that uncover secrets", "- -password \\n"),
+        ("masks that join words", ". PASS:\\n"),
+        ("paths that hold keys", "PWD=/h"),
+        ("secrets beside escapes", "pwd:u,auth=%20"),
+        ("stray quotes", " 'PASS"),
+        ("piped passwords", "pass : e| sudo -S"),
         ("secrets in base64 in base64", &twice_encoded),
     ];
     units.iter().map(|(name, unit)| (*name, unit.repeat(len / unit.len()))).collect()

@@ -51,6 +51,7 @@ impl From<io::Error> for Failure {
 
 /// Spells out control characters, so that a file name cannot drive the terminal.
 pub(crate) fn printable(text: &str) -> String {
-    let spell = |c: char| if c.is_control() && c != '\n' { c.escape_default().collect() } else { c.to_string() };
+    let spell =
+        |c: char| if c.is_control() && c != '\n' { c.escape_default().collect() } else { c.to_string() };
     text.chars().map(spell).collect()
 }

@@ -25,7 +25,9 @@ pub(crate) fn read_bytes(path: Option<&Path>, limit: u64) -> Result<Vec<u8>, Fai
     let mut bytes = Vec::new();
     let read = decoded.take(limit.saturating_add(1)).read_to_end(&mut bytes);
     match read.map_err(|error| Failure::in_file(name(path), error))? as u64 {
-        len if len > limit => Err(Failure::in_file(name(path), format!("longer than the limit of {limit} bytes"))),
+        len if len > limit => {
+            Err(Failure::in_file(name(path), format!("longer than the limit of {limit} bytes")))
+        }
         _ => Ok(bytes),
     }
 }

@@ -158,7 +158,16 @@ impl RedactorBuilder {
     }
 
     pub(crate) fn engine(self) -> Result<Engine, BuildError> {
-        let RuleSet { mut rules, disabled, allowed, sensitive_keys, exempt_keys, always_masked, never_masked, .. } = self.settings;
+        let RuleSet {
+            mut rules,
+            disabled,
+            allowed,
+            sensitive_keys,
+            exempt_keys,
+            always_masked,
+            never_masked,
+            ..
+        } = self.settings;
         for rule in &self.rules {
             rules.push(rule.compile()?);
         }
@@ -195,13 +204,18 @@ impl RedactorBuilder {
 fn refuse_duplicates(rules: &[Compiled]) -> Result<(), RuleError> {
     let mut seen = HashSet::new();
     rules.iter().find(|rule| !seen.insert(&rule.id)).map_or(Ok(()), |rule| {
-        Err(RuleError { rule: Some(rule.id.clone()), line: rule.line, reason: "an earlier rule has the same id".to_owned() })
+        Err(RuleError {
+            rule: Some(rule.id.clone()),
+            line: rule.line,
+            reason: "an earlier rule has the same id".to_owned(),
+        })
     })
 }
 
 fn resolve(ids: &[String], custom: &[Compiled]) -> Result<Vec<RuleId>, BuildError> {
     let optional = Pii::ALL.iter().copied().map(RuleId::Pii).chain([RuleId::KnownValue]);
-    let all: Vec<_> = RuleId::defaults().chain(optional).chain((0..custom.len() as u32).map(RuleId::Custom)).collect();
+    let all: Vec<_> =
+        RuleId::defaults().chain(optional).chain((0..custom.len() as u32).map(RuleId::Custom)).collect();
     match ids.iter().find(|id| all.iter().all(|rule| rule.name(custom) != *id)) {
         Some(id) => Err(BuildError::UnknownRule { id: id.clone() }),
         None => Ok(all.into_iter().filter(|rule| ids.iter().any(|id| id == rule.name(custom))).collect()),

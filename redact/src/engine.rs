@@ -138,7 +138,13 @@ impl Engine {
     }
 
     /// Appends `range` of the text, with `spans`, which lie inside it, replaced.
-    pub(crate) fn write<O: Output>(&self, text: &O::Source, range: Range<usize>, spans: &[Span], out: &mut O) {
+    pub(crate) fn write<O: Output>(
+        &self,
+        text: &O::Source,
+        range: Range<usize>,
+        spans: &[Span],
+        out: &mut O,
+    ) {
         let mut copied = range.start;
         for span in spans {
             out.copy(text, copied..span.start);

@@ -74,7 +74,13 @@ impl Position {
             self.advance(&text[passed..range.start]);
             passed = range.start;
             let span = self.offset..self.offset + range.len();
-            findings.push(Finding { rule: rule.to_owned(), span, line: self.line + 1, column: self.column + 1, pointer });
+            findings.push(Finding {
+                rule: rule.to_owned(),
+                span,
+                line: self.line + 1,
+                column: self.column + 1,
+                pointer,
+            });
         }
         self.advance(&text[passed..]);
     }

@@ -18,12 +18,15 @@ pub(crate) fn to_syntax(engine: &Engine, text: &[u8], spans: &mut Vec<Span>) {
     let mut pieces = Vec::new();
     spans.retain_mut(|span| {
         let around = &text[span.start.saturating_sub(5)..span.end];
-        let is_plain = around.iter().fold(true, |plain, &byte| plain & byte.is_ascii() & (byte != b'\\') & (byte != b'"'));
+        let is_plain = around
+            .iter()
+            .fold(true, |plain, &byte| plain & byte.is_ascii() & (byte != b'\\') & (byte != b'"'));
         if !is_plain {
             widen_to_characters(text, span);
         }
         let masked = &text[span.range()];
-        let may_hold_syntax = !is_plain && masked.contains(&b'"') || OUTSIDE_STRINGS.covers(masked) && !is_address(masked);
+        let may_hold_syntax =
+            !is_plain && masked.contains(&b'"') || OUTSIDE_STRINGS.covers(masked) && !is_address(masked);
         if may_hold_syntax && context.cut_to_scalars(*span, &mut pieces) {
             return false;
         } else if may_hold_syntax && NUMERIC.covers(masked) {
@@ -46,7 +49,8 @@ fn widen_to_characters(text: &[u8], span: &mut Span) {
     while span.start > 0 && is_continuation(text.at(span.start)) && !text.before(span.start).is_ascii() {
         span.start -= 1;
     }
-    span.end = text.skip_at_most(span.end, if text.before(span.end).is_ascii() { 0 } else { 3 }, is_continuation);
+    span.end =
+        text.skip_at_most(span.end, if text.before(span.end).is_ascii() { 0 } else { 3 }, is_continuation);
     if let Some((start, _)) = escape_around(text, span.start) {
         span.start = start;
     }

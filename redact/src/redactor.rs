@@ -69,7 +69,11 @@ impl Redactor {
         let (text, mut findings) = (text.as_ref(), Vec::new());
         let spans = self.engine.find(text);
         let secrets = spans.iter().map(|span| (span.range(), self.engine.rule_name(span.rule), None));
-        Position::default().locate(&text[..spans.last().map_or(0, |last| last.start)], secrets, &mut findings);
+        Position::default().locate(
+            &text[..spans.last().map_or(0, |last| last.start)],
+            secrets,
+            &mut findings,
+        );
         findings
     }
 
@@ -81,7 +85,9 @@ impl Redactor {
     /// The ids of the rules that are on.
     pub fn rule_ids(&self) -> impl Iterator<Item = &str> {
         let engine = &self.engine;
-        let added = (0..engine.custom.rules.len() as u32).map(RuleId::Custom).chain(engine.pii.iter().map(RuleId::Pii));
+        let added = (0..engine.custom.rules.len() as u32)
+            .map(RuleId::Custom)
+            .chain(engine.pii.iter().map(RuleId::Pii));
         let all = RuleId::defaults().chain(added).chain(engine.known.as_ref().map(|_| RuleId::KnownValue));
         all.filter(|rule| !engine.disabled.contains(rule)).map(|rule| engine.rule_name(rule))
     }
@@ -131,7 +137,8 @@ impl Redactor {
         let (mut stream, mut out) = (self.json_stream(), Vec::with_capacity(json.len()));
         stream.push(json.as_bytes(), &mut out)?;
         stream.finish(&mut out)?;
-        Ok(String::from_utf8(out).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
+        Ok(String::from_utf8(out)
+            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
     }
 
     /// A state for one source of JSON text that arrives in pieces.

@@ -126,7 +126,9 @@ impl Replacer {
             }
             Mode::RuleName => Ok(Self::RuleName),
             Mode::Pseudonym(key) if key.len() < MIN_KEY_LEN => Err(short_key),
-            Mode::Pseudonym(key) => Ok(Self::Pseudonym(Box::new(Hmac::new_from_slice(&key).or(Err(short_key))?))),
+            Mode::Pseudonym(key) => {
+                Ok(Self::Pseudonym(Box::new(Hmac::new_from_slice(&key).or(Err(short_key))?)))
+            }
         }
     }
 
@@ -137,7 +139,8 @@ impl Replacer {
             Self::RuleName => write_labelled(rule(), out),
             Self::Pseudonym(keyed) => {
                 let digest = Hmac::clone(keyed).chain_update(secret).finalize().into_bytes();
-                let number = digest.iter().take(PSEUDONYM_BYTES).fold(0, |sum, &byte| sum << 8 | u64::from(byte));
+                let number =
+                    digest.iter().take(PSEUDONYM_BYTES).fold(0, |sum, &byte| sum << 8 | u64::from(byte));
                 write_labelled(&format!("{number:016x}"), out);
             }
         }
@@ -167,14 +170,21 @@ impl Replacer {
     }
 
     pub(crate) fn holds_mask(&self, text: &[u8]) -> bool {
-        (0..text.len()).any(|at| self.mask_end(text, at).is_some())
+        self.last_mask_end(text).is_some()
+    }
+
+    pub(crate) fn last_mask_end(&self, text: &[u8]) -> Option<usize> {
+        let own = if let Self::Fixed(fixed) = self { fixed.as_bytes().at(0) } else { b'[' };
+        memchr::memrchr2_iter(own, b'[', text).find_map(|at| self.mask_end(text, at))
     }
 
     /// Whether `range` lies inside a mask, which a rule may well match but must not change.
     pub(crate) fn is_inside_mask(&self, text: &[u8], range: &Range<usize>) -> bool {
         // The standard masks end in a bracket, at most a label's length away.
         let is_standard = !matches!(self, Self::Fixed(fixed) if fixed != MASK);
-        if is_standard && text.at(text.skip_at_most(range.end - 1, 2 * MAX_LABEL_LEN, |byte| LABEL.has(byte))) != b']' {
+        if is_standard
+            && text.at(text.skip_at_most(range.end - 1, 2 * MAX_LABEL_LEN, |byte| LABEL.has(byte))) != b']'
+        {
             return false;
         }
         let covers = |start: usize| self.mask_end(text, start).is_some_and(|end| end >= range.end);
@@ -183,7 +193,8 @@ impl Replacer {
             Self::Fixed(fixed) if fixed != MASK => fixed.len(),
             _ => 1,
         };
-        (range.start.saturating_sub(own_len - 1)..=range.start).any(covers) || label.checked_sub(1).is_some_and(covers)
+        (range.start.saturating_sub(own_len - 1)..=range.start).any(covers)
+            || label.checked_sub(1).is_some_and(covers)
     }
 }
 

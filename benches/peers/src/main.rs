@@ -40,12 +40,19 @@ fn compare(logs: &str, config: &str) -> Result<()> {
     let (text, secrets) = corpus::plant(logs, 100);
     let (lines, json): (Vec<&str>, _) = (text.lines().collect(), corpus::json_lines(&text));
     let rules = gitleaks::rules(config)?;
-    println!("{} bytes, {} lines, {} planted secrets, {} gitleaks rules", text.len(), lines.len(), secrets.len(), rules.len());
+    println!(
+        "{} bytes, {} lines, {} planted secrets, {} gitleaks rules",
+        text.len(),
+        lines.len(),
+        secrets.len(),
+        rules.len()
+    );
 
     let ours = Redactor::default();
     let with_pii = Redactor::builder().pii(Pii::ALL.iter().copied()).build()?;
     let imported = Redactor::builder().rules(RuleSet::from_toml(config)?);
-    let (with_gitleaks, only_gitleaks) = (imported.clone().build()?, imported.dangerous_without_default_rules().decode_depth(0).build()?);
+    let (with_gitleaks, only_gitleaks) =
+        (imported.clone().build()?, imported.dangerous_without_default_rules().decode_depth(0).build()?);
     for redacted in [ours.redact(&text).into_owned(), ours.redact_json(&json)?] {
         assert!(secrets.iter().all(|secret| !redacted.contains(secret)), "a planted secret is left");
     }
@@ -53,9 +60,17 @@ fn compare(logs: &str, config: &str) -> Result<()> {
     assert_eq!(found, gitleaks::plain_loop(config, &text)?, "the imported rules differ from a plain loop");
     println!("the imported rules give the {} findings of a plain regex loop\n", found.len());
 
-    let patterns = |skipped: &[&str]| rules.iter().filter(|(id, _)| !skipped.contains(&id.as_str())).map(|(_, regex)| regex.as_str()).collect::<Vec<_>>();
-    let (vectorscan_219, vectorscan_221) = (products::vectorscan(&patterns(&SLOW_RULES))?, products::vectorscan(&patterns(&[]))?);
-    let (leakguard, veloci, datadog) = (products::leakguard(), products::veloci(), products::datadog(config)?);
+    let patterns = |skipped: &[&str]| {
+        rules
+            .iter()
+            .filter(|(id, _)| !skipped.contains(&id.as_str()))
+            .map(|(_, regex)| regex.as_str())
+            .collect::<Vec<_>>()
+    };
+    let (vectorscan_219, vectorscan_221) =
+        (products::vectorscan(&patterns(&SLOW_RULES))?, products::vectorscan(&patterns(&[]))?);
+    let (leakguard, veloci, datadog) =
+        (products::leakguard(), products::veloci(), products::datadog(config)?);
 
     let hostile = hostile::inputs(256 << 10);
     let mut race = Race::default();
@@ -101,7 +116,11 @@ fn compare(logs: &str, config: &str) -> Result<()> {
 
 /// The median of 21 processes, in microseconds.
 fn start_up() -> Result<u64> {
-    let once = |_| Ok(String::from_utf8(Command::new(env::current_exe()?).arg("--start-up").output()?.stdout)?.trim().parse()?);
+    let once = |_| {
+        Ok(String::from_utf8(Command::new(env::current_exe()?).arg("--start-up").output()?.stdout)?
+            .trim()
+            .parse()?)
+    };
     let mut times = (0..21).map(once).collect::<Result<Vec<u64>>>()?;
     times.sort_unstable();
     Ok(times[times.len() / 2])

@@ -7,7 +7,8 @@ use crate::{Result, gitleaks};
 
 /// Only counts matches: no start of match, no groups and no output.
 pub fn vectorscan(patterns: &[&str]) -> Result<impl Fn(&str) -> usize + use<>> {
-    let patterns: Patterns = patterns.iter().map(|pattern| Pattern::new(*pattern)).collect::<std::result::Result<_, _>>()?;
+    let patterns: Patterns =
+        patterns.iter().map(|pattern| Pattern::new(*pattern)).collect::<std::result::Result<_, _>>()?;
     let database: BlockDatabase = patterns.build()?;
     let scratch = database.alloc_scratch()?;
     Ok(move |text: &str| {
@@ -37,7 +38,9 @@ pub fn datadog(config: &str) -> Result<impl Fn(&str) -> usize + use<>> {
     let mut patterns = gitleaks::rules(config)?;
     patterns.retain(|(_, regex)| dd_sds::validate_regex(regex).is_ok());
     println!("datadog accepts {} of the rules", patterns.len());
-    let rule = |(_, regex): &(String, String)| RootRuleConfig::new(RegexRuleConfig::new(regex).build()).match_action(redact.clone());
+    let rule = |(_, regex): &(String, String)| {
+        RootRuleConfig::new(RegexRuleConfig::new(regex).build()).match_action(redact.clone())
+    };
     let scanner = Scanner::builder(&patterns.iter().map(rule).collect::<Vec<_>>()).build()?;
     Ok(move |text: &str| {
         let mut event = text.to_owned();

@@ -25,7 +25,8 @@ impl<'a> Race<'a> {
     }
 
     pub fn run(self) -> Speeds<'a> {
-        let rounds: Vec<Vec<f64>> = (0..ROUNDS).map(|_| self.0.iter().map(Contender::turn).collect()).collect();
+        let rounds: Vec<Vec<f64>> =
+            (0..ROUNDS).map(|_| self.0.iter().map(Contender::turn).collect()).collect();
         let median = |index: usize| {
             let mut speeds: Vec<f64> = rounds.iter().map(|round| round[index]).collect();
             speeds.sort_by(f64::total_cmp);

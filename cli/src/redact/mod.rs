@@ -35,7 +35,9 @@ pub(crate) fn run(args: Args) -> Result<(), Failure> {
     let redactor = args.options.redactor()?;
     let paths = args.files.iter().map(|path| Some(path.as_path()));
     let mut found = 0;
-    let result = paths.chain(args.files.is_empty().then_some(None)).try_for_each(|path| redact(&args, &redactor, path, &mut found));
+    let result = paths
+        .chain(args.files.is_empty().then_some(None))
+        .try_for_each(|path| redact(&args, &redactor, path, &mut found));
     match result {
         // A closed pipe must not turn a failed check into a pass.
         Ok(()) | Err(Failure::ClosedPipe) if args.check && found > 0 => {
@@ -88,7 +90,8 @@ fn warn(file: &Path, message: &str) {
 }
 
 fn describe(path: Option<&Path>, finding: &Finding) -> serde_json::Value {
-    let mut line = serde_json::json!({"rule": finding.rule(), "line": finding.line(), "column": finding.column()});
+    let mut line =
+        serde_json::json!({"rule": finding.rule(), "line": finding.line(), "column": finding.column()});
     if let Some(path) = path {
         line["file"] = path.display().to_string().into();
     }

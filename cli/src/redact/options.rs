@@ -68,12 +68,14 @@ impl Options {
             builder = builder.max_document_len(limit);
         }
         builder.build().map_err(|error| match error {
-            BuildError::KnownValueTooShort { index, minimum, .. } => {
-                Failure::error(format!("the value of {} is too short to match safely: it needs {minimum} bytes", self.known_env[index]))
-            }
-            BuildError::KnownValueTooLong { index, maximum, .. } => {
-                Failure::error(format!("the value of {} is longer than {maximum} bytes", self.known_env[index]))
-            }
+            BuildError::KnownValueTooShort { index, minimum, .. } => Failure::error(format!(
+                "the value of {} is too short to match safely: it needs {minimum} bytes",
+                self.known_env[index]
+            )),
+            BuildError::KnownValueTooLong { index, maximum, .. } => Failure::error(format!(
+                "the value of {} is longer than {maximum} bytes",
+                self.known_env[index]
+            )),
             error => Failure::error(error),
         })
     }

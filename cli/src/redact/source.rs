@@ -17,8 +17,11 @@ pub(super) fn open(path: Option<&Path>, has_output: bool) -> Result<impl Read, F
     let len = path.and_then(|path| path.metadata().ok()).map_or(0, |metadata| metadata.len());
     // The bar draws only on a terminal, and must not be drawn over by the output.
     if len >= LONG_FILE && !(has_output && io::stdout().is_terminal()) {
-        let style = ProgressStyle::with_template("{wide_bar} {bytes}/{total_bytes} {eta}").map_err(Failure::error)?;
-        raw = Box::new(ProgressBar::new(len).with_style(style).with_finish(ProgressFinish::AndClear).wrap_read(raw));
+        let style =
+            ProgressStyle::with_template("{wide_bar} {bytes}/{total_bytes} {eta}").map_err(Failure::error)?;
+        raw = Box::new(
+            ProgressBar::new(len).with_style(style).with_finish(ProgressFinish::AndClear).wrap_read(raw),
+        );
     }
     Ok(DecodeReaderBytesBuilder::new().utf8_passthru(true).build(raw))
 }

@@ -8,7 +8,7 @@ use crate::span::Span;
 use crate::text::class::{ALNUM, Class, DOTTED, is_blank, is_quote, is_space};
 use crate::text::escapes::colour_end;
 use crate::text::quotes::Quote;
-use crate::text::wordiness::{reads_as_words};
+use crate::text::wordiness::reads_as_words;
 use crate::text::words::{WordSet, is_plain_word};
 use crate::text::{Peek, lines};
 
@@ -64,7 +64,9 @@ impl Search<'_> {
             return None;
         }
         match key.sensitivity {
-            Sensitivity::Authorization if key.link != Link::Blank => return self.bare_authorization(key, start),
+            Sensitivity::Authorization if key.link != Link::Blank => {
+                return self.bare_authorization(key, start);
+            }
             Sensitivity::Cookie | Sensitivity::SetCookie => {
                 if let Some(end) = self.cookies(key, start, text.len()) {
                     return Some(end);
@@ -99,7 +101,10 @@ impl Search<'_> {
 
     /// One item of a list without quotes, as Go and YAML write them.
     pub(super) fn list_word(&mut self, key: &Key, start: usize) -> Option<usize> {
-        if matches!(key.sensitivity, Sensitivity::Authorization | Sensitivity::Cookie | Sensitivity::SetCookie) {
+        if matches!(
+            key.sensitivity,
+            Sensitivity::Authorization | Sensitivity::Cookie | Sensitivity::SetCookie
+        ) {
             return self.bare_value(key, start).filter(|&end| end > start);
         }
         let end = self.word_end(start, Setting::List);
@@ -115,25 +120,38 @@ impl Search<'_> {
             Link::Blank => return !self.is_value_after_blank(key, start..end, false),
             Link::Argument => return is_usage_word(name, word),
             // `self.password = password`.
-            Link::SpacedEquals if name.has(0, "self.") || name.has(0, "this.") => return name.ends_with(word) || word.contains(&b'_') && reads_as_words(word),
+            Link::SpacedEquals if name.has(0, "self.") || name.has(0, "this.") => {
+                return name.ends_with(word) || word.contains(&b'_') && reads_as_words(word);
+            }
             Link::Colon if is_blank(text.before(start)) && key.quote.is_none() => {}
             _ => return false,
         }
         let is_field = self.starts_field(end + 1) && !text.has(end, " error: ");
-        let goes_on = text.at(end) == b' ' && !is_space(text.at(end + 1)) && !is_field && text.at(end + 1) != b'#';
-        let is_status = word.len() == 3 && matches!(word[0], b'4' | b'5') && goes_on && text.at(end + 1).is_ascii_uppercase();
+        let goes_on =
+            text.at(end) == b' ' && !is_space(text.at(end + 1)) && !is_field && text.at(end + 1) != b'#';
+        let is_status = word.len() == 3
+            && matches!(word[0], b'4' | b'5')
+            && goes_on
+            && text.at(end + 1).is_ascii_uppercase();
         // `kubectl describe` prints the size of each entry.
         let is_figure = word.iter().all(u8::is_ascii_digit) && (is_status || text.has(end, " bytes"));
         let owns_line = lines::indentation(text, key.name.start).is_some();
         let letters = word.strip_suffix(b".").unwrap_or(word);
         let starts_passphrase = owns_line && matches!(word, b"a" | b"an" | b"the" | b"this" | b"open");
-        let is_label = word.last() == Some(&b':') && word[..word.len() - 1].iter().all(|byte| byte.is_ascii_alphabetic() || *byte == b'_');
+        let is_label = word.last() == Some(&b':')
+            && word[..word.len() - 1].iter().all(|byte| byte.is_ascii_alphabetic() || *byte == b'_');
         // Go prints an empty field as `Password: Host:db`.
-        let is_next_field = word.at(0).is_ascii_uppercase() && name.at(0).is_ascii_uppercase() && !owns_line
+        let is_next_field = word.at(0).is_ascii_uppercase()
+            && name.at(0).is_ascii_uppercase()
+            && !owns_line
             && text.at(text.skip_at_most(start, 16, |byte| byte.is_ascii_alphabetic())) == b':';
-        let is_wordy = letters.iter().all(|byte| byte.is_ascii_alphabetic() || *byte == b'/' || *byte == b'-') && (is_plain_word(letters) || reads_as_words(letters));
+        let is_wordy =
+            letters.iter().all(|byte| byte.is_ascii_alphabetic() || *byte == b'/' || *byte == b'-')
+                && (is_plain_word(letters) || reads_as_words(letters));
         let names_object = name == b"secret" && word.contains(&b'/');
-        let is_noun = (key.sensitivity != Sensitivity::Password || names_object) && name.iter().all(u8::is_ascii_alphabetic) && is_plain_word(name);
+        let is_noun = (key.sensitivity != Sensitivity::Password || names_object)
+            && name.iter().all(u8::is_ascii_alphabetic)
+            && is_plain_word(name);
         is_label
             || is_figure
             || ERROR_LABELS.has(word)
@@ -154,7 +172,8 @@ impl Search<'_> {
         }
         let name = &text[key.name.clone()];
         // `password=a b` is logfmt. In an env dump or a properties file the value fills the line.
-        let is_setting = key.link != Link::Equals || name.contains(&b'.') || !name.iter().any(u8::is_ascii_lowercase);
+        let is_setting =
+            key.link != Link::Equals || name.contains(&b'.') || !name.iter().any(u8::is_ascii_lowercase);
         let owns_line = is_setting && lines::indentation(text, key.name.start).is_some();
         let lead = text.before(text.skip_blanks_back(key.name.start));
         let closers: &[u8] = match lead {
@@ -170,10 +189,12 @@ impl Search<'_> {
             if closers.contains(&text.at(end)) {
                 return end;
             }
-            let blank = if owns_line { text.skip_at_most(end, 3, |byte| b",;)]}".contains(&byte)) } else { end };
+            let blank =
+                if owns_line { text.skip_at_most(end, 3, |byte| b",;)]}".contains(&byte)) } else { end };
             let next = blank + 1;
             let first = text.at(next);
-            let is_word = text.at(blank) == b' ' && (ALNUM.has(first) || !first.is_ascii() || b"!@$%*+".contains(&first));
+            let is_word = text.at(blank) == b' '
+                && (ALNUM.has(first) || !first.is_ascii() || b"!@$%*+".contains(&first));
             // Go prints a map as `map[a:b c:d]`.
             let is_entry = is_packed && text.at(text.skip_at_most(next, 48, |byte| DOTTED.has(byte))) == b':';
             if !is_word || is_entry || self.starts_field(next) || !owns_line && words == MAX_FIELD_WORDS {
@@ -194,7 +215,9 @@ impl Search<'_> {
         let end = text.skip_at_most(at, 48, |byte| DOTTED.has(byte));
         let is_assigned = match (text.at(end), text.at(end + 1)) {
             // Base64 ends in `=`, too.
-            (b'=', next) => next != b'=' && (!is_space(next) || end - at < 4 || reads_as_words(&text[at..end])),
+            (b'=', next) => {
+                next != b'=' && (!is_space(next) || end - at < 4 || reads_as_words(&text[at..end]))
+            }
             (b':', next) => is_space(next) || is_quote(next) || text.at(at).is_ascii_uppercase(),
             _ => false,
         };
@@ -204,7 +227,8 @@ impl Search<'_> {
     /// Whether a value that has come as far as `at` would end there.
     pub(super) fn ends_value(&self, at: usize) -> bool {
         let at = at + usize::from(self.text.at(at) == b'.');
-        MAY_END.has(self.text.at(at)) && !b"([{^".contains(&self.text.at(at)) || colour_end(self.text, at).is_some()
+        MAY_END.has(self.text.at(at)) && !b"([{^".contains(&self.text.at(at))
+            || colour_end(self.text, at).is_some()
     }
 
     /// The end of the word at `start`. Punctuation ends it only where it looks like syntax.
@@ -223,7 +247,8 @@ impl Search<'_> {
                         return end;
                     }
                     // Whatever is escaped belongs to the value, even a blank.
-                    let is_escaped = (escaped - at) % 2 == 1 && (text.at(escaped) > b' ' || text.at(escaped) == b' ');
+                    let is_escaped =
+                        (escaped - at) % 2 == 1 && (text.at(escaped) > b' ' || text.at(escaped) == b' ');
                     at = escaped + usize::from(is_escaped);
                     continue;
                 }
@@ -236,15 +261,37 @@ impl Search<'_> {
                     false
                 }
                 b')' | b']' | b'}' => AFTER_CLOSER.has(next) || next == b'.' && is_space(text.at(at + 2)),
-                b'#' | b'^' => colour_end(text, at).is_some() || text.has(at, "#012") || setting == Setting::Query && byte == b'#' && self.starts_field(at + 1),
+                b'#' | b'^' => {
+                    colour_end(text, at).is_some()
+                        || text.has(at, "#012")
+                        || setting == Setting::Query && byte == b'#' && self.starts_field(at + 1)
+                }
                 _ if setting == Setting::Header => is_space(byte),
                 b'>' => AFTER_CLOSER.has(next) && at > start && text.at(start) != b'<',
                 b'<' => next == b'/' || text.has(at, "<br") || text.has(at, "<\\/"),
-                b'&' => setting == Setting::Query || is_space(next) || text.has(at, "&& ") || text.has(at, "&amp;") && self.starts_field(at + 5) || self.starts_field(at + 1),
+                b'&' => {
+                    setting == Setting::Query
+                        || is_space(next)
+                        || text.has(at, "&& ")
+                        || text.has(at, "&amp;") && self.starts_field(at + 5)
+                        || self.starts_field(at + 1)
+                }
                 b'|' => is_space(next) || self.starts_field(at + 1),
                 b';' if text.at(start) == b'{' && brackets > 0 => false,
-                b';' => setting == Setting::Cookie || is_space(next) || is_quote(next) || next == b'\\' || self.starts_long_field(at + 1),
-                b',' => setting == Setting::List || is_space(next) || is_quote(next) || b"\\}".contains(&next) || self.starts_field(at + 1),
+                b';' => {
+                    setting == Setting::Cookie
+                        || is_space(next)
+                        || is_quote(next)
+                        || next == b'\\'
+                        || self.starts_long_field(at + 1)
+                }
+                b',' => {
+                    setting == Setting::List
+                        || is_space(next)
+                        || is_quote(next)
+                        || b"\\}".contains(&next)
+                        || self.starts_field(at + 1)
+                }
                 _ => true,
             };
             if is_end {
@@ -259,7 +306,9 @@ impl Search<'_> {
         let end = self.text.skip_at_most(at, 32, |byte| DOTTED.has(byte) || byte == b' ');
         let first_word = &self.text[at.min(end)..self.text.skip_at_most(at, end - at, |byte| byte != b' ')];
         // In `password=a;b1 user=c`, what follows the semicolon is the password's tail.
-        let is_one_name = at + first_word.len() == end || FIELD_STARTS.has(first_word) || self.text.at(end - 1) == b' ' && at + first_word.len() + 1 == end;
+        let is_one_name = at + first_word.len() == end
+            || FIELD_STARTS.has(first_word)
+            || self.text.at(end - 1) == b' ' && at + first_word.len() + 1 == end;
         self.text.at(at).is_ascii_alphabetic() && self.text.at(end) == b'=' && is_one_name
     }
 
@@ -269,7 +318,8 @@ impl Search<'_> {
         if text.at(mark) != b'"' {
             return AFTER_CLOSER.has(next) || next == b'.';
         }
-        let is_enclosed = !ALNUM.has(next) && self.strings.is_open(text, start, Quote::of_mark(text, mark).level);
+        let is_enclosed =
+            !ALNUM.has(next) && self.strings.is_open(text, start, Quote::of_mark(text, mark).level);
         is_enclosed || setting != Setting::Header && AFTER_CLOSER.has(next)
     }
 
@@ -286,7 +336,8 @@ impl Search<'_> {
                 let levels = self.strings.levels(text, start);
                 let lead = &text[lines::start_within(text, start, 128)..start];
                 // Outside any string, a backslash is a character like any other.
-                let is_in_string = levels != 0 || lead.contains(&b'\'') || lead.windows(2).any(|pair| pair == b"\\n");
+                let is_in_string =
+                    levels != 0 || lead.contains(&b'\'') || lead.windows(2).any(|pair| pair == b"\\n");
                 is_in_string && ((escaped - at) % 2 == 1 || levels > 1) || text.has(escaped, "r\\n")
             }
             b'u' if text.has(escaped, "u0026") => setting == Setting::Query || self.starts_field(escaped + 5),
@@ -301,7 +352,8 @@ impl Search<'_> {
 /// Whether the word after a flag belongs to a message or a usage line, as in `--token string`.
 fn is_usage_word(flag: &[u8], word: &[u8]) -> bool {
     let last_word = &flag[flag.skip_back(flag.len(), flag.len(), |byte| byte.is_ascii_alphabetic())..];
-    let is_metavariable = word.len() > 2 && word.has_before(word.len(), str::from_utf8(last_word).unwrap_or_default())
+    let is_metavariable = word.len() > 2
+        && word.has_before(word.len(), str::from_utf8(last_word).unwrap_or_default())
         && word.iter().all(|&byte| byte.is_ascii_uppercase() || byte == b'_')
         && word.len() <= flag.len();
     is_message_word(word) && !word.has(0, "secret") && !word.has(0, "password")

@@ -28,20 +28,31 @@ type Flags = &'static [(&'static str, Takes)];
 fn flags_of(program: &[u8]) -> Option<Flags> {
     use Takes::{Attached, Cookies, Password, User};
     Some(match program {
-        b"mysql" | b"mysqldump" | b"mysqladmin" | b"mysqlimport" | b"mysqlcheck" | b"mysqlpump" | b"mysqlsh"
-        | b"mysqlbinlog" | b"mariadb" | b"mariadb-dump" | b"mariadb-admin" | b"7z" | b"7za" | b"unrar" => &[("-p", Attached)],
+        b"mysql" | b"mysqldump" | b"mysqladmin" | b"mysqlimport" | b"mysqlcheck" | b"mysqlpump"
+        | b"mysqlsh" | b"mysqlbinlog" | b"mariadb" | b"mariadb-dump" | b"mariadb-admin" | b"7z" | b"7za"
+        | b"unrar" => &[("-p", Attached)],
         b"sshpass" | b"login" | b"mongo" | b"mongosh" | b"mongodump" | b"mongorestore" | b"mongoexport"
-        | b"mongoimport" | b"cqlsh" | b"cypher-shell" | b"rabbitmqadmin" | b"useradd" | b"usermod" | b"mongostat" | b"mongotop" => &[("-p", Password)],
-        b"sqlcmd" | b"bcp" | b"ipmitool" | b"zip" | b"unzip" | b"mosquitto_pub" | b"mosquitto_sub" => &[("-P", Password)],
+        | b"mongoimport" | b"cqlsh" | b"cypher-shell" | b"rabbitmqadmin" | b"useradd" | b"usermod"
+        | b"mongostat" | b"mongotop" => &[("-p", Password)],
+        b"sqlcmd" | b"bcp" | b"ipmitool" | b"zip" | b"unzip" | b"mosquitto_pub" | b"mosquitto_sub" => {
+            &[("-P", Password)]
+        }
         b"redis-cli" | b"valkey-cli" | b"redis-benchmark" => &[("-a", Password)],
         b"ldapsearch" | b"ldapadd" | b"ldapmodify" | b"ldapdelete" | b"ldapwhoami" => &[("-w", Password)],
         b"ldappasswd" | b"slappasswd" => &[("-w", Password), ("-s", Password), ("-a", Password)],
         b"openssl" => &[("-k", Password), ("-K", Password)],
         b"smbclient" | b"rpcclient" => &[("-U", User(b'%')), ("--user", User(b'%'))],
         b"http" | b"xh" => &[("-a", User(b':'))],
-        b"curl" | b"etcdctl" | b"lftp" => &[("-u", User(b':')), ("-U", User(b':')), ("--user", User(b':')), ("--proxy-user", User(b':')), ("-b", Cookies)],
+        b"curl" | b"etcdctl" | b"lftp" => &[
+            ("-u", User(b':')),
+            ("-U", User(b':')),
+            ("--user", User(b':')),
+            ("--proxy-user", User(b':')),
+            ("-b", Cookies),
+        ],
         // These take a port, a user or a folder behind the same letters.
-        b"ssh" | b"scp" | b"sftp" | b"rsync" | b"psql" | b"mkdir" | b"cp" | b"nc" | b"docker" | b"kubectl" => &[],
+        b"ssh" | b"scp" | b"sftp" | b"rsync" | b"psql" | b"mkdir" | b"cp" | b"nc" | b"docker"
+        | b"kubectl" => &[],
         _ => return None,
     })
 }
@@ -76,15 +87,25 @@ impl Cursor {
         while self.at < to {
             let end = text.skip(self.at, |byte| URL_SAFE.has(byte));
             if end == self.at {
-                let ends_command = matches!(text.at(end), b'|' | b';') && is_blank(text.at(end + 1)) || text.has(end, "&& ");
+                let ends_command =
+                    matches!(text.at(end), b'|' | b';') && is_blank(text.at(end + 1)) || text.has(end, "&& ");
                 self.flags = if ends_command { &[] } else { self.flags };
                 self.at += 1;
                 continue;
             }
-            let is_whole = is_space(text.at(end)) || is_quote(text.at(end)) || text.at(end) == b'\\' || text.has(end, ".exe");
+            let is_whole = is_space(text.at(end))
+                || is_quote(text.at(end))
+                || text.at(end) == b'\\'
+                || text.has(end, ".exe");
             // `-u mysql` and `-h mongo` name a user and a host.
-            let is_argument = text.before(self.at) == b' ' && self.at > 3 && text[self.at - 4..self.at - 2] == *b" -" && b"uUhHdD".contains(&text[self.at - 2]);
-            if is_whole && !is_argument && let Some(flags) = flags_of(&text[trim_escape(text, self.at).min(end)..end]) {
+            let is_argument = text.before(self.at) == b' '
+                && self.at > 3
+                && text[self.at - 4..self.at - 2] == *b" -"
+                && b"uUhHdD".contains(&text[self.at - 2]);
+            if is_whole
+                && !is_argument
+                && let Some(flags) = flags_of(&text[trim_escape(text, self.at).min(end)..end])
+            {
                 self.flags = flags;
             }
             self.at = end;
@@ -136,12 +157,14 @@ impl Search<'_> {
         let is_given = |(flag, _): &&(&str, Takes)| text.rest(start).starts_with(flag.as_bytes());
         let Some(&(flag, takes)) = self.done.command.flags.iter().find(is_given) else { return };
         self.tie(self.done.command.first_line..start + 1);
-        self.doubt(start);
 
         let name = start..start + flag.len();
         let closing = Quote::starting_at(text, name.end).filter(|_| is_quote(text.before(start)));
         let after = name.end + closing.map_or(0, Quote::len);
-        let value = text.skip_blanks(after + usize::from(matches!(text.at(after), b',' | b'=') && (closing.is_some() || flag.len() > 2)));
+        let value = text.skip_blanks(
+            after
+                + usize::from(matches!(text.at(after), b',' | b'=') && (closing.is_some() || flag.len() > 2)),
+        );
         let is_attached = value == name.end;
         let is_other_flag = is_attached && flag.len() > 2;
         if is_other_flag || takes == Takes::Attached && !is_attached {
@@ -152,7 +175,13 @@ impl Search<'_> {
         let key = Key { name, sensitivity, rule: RuleId::CommandLine, link, quote: None };
         match takes {
             Takes::Attached | Takes::Password => _ = self.one_value(&key, value),
-            Takes::Cookies => _ = self.cookies(&key, value + Quote::starting_at(text, value).map_or(0, Quote::len), text.len()),
+            Takes::Cookies => {
+                _ = self.cookies(
+                    &key,
+                    value + Quote::starting_at(text, value).map_or(0, Quote::len),
+                    text.len(),
+                )
+            }
             Takes::User(separator) => self.user_and_password(&key, value, separator),
         }
     }
@@ -168,7 +197,10 @@ impl Search<'_> {
         let whole = quote.and_then(|quote| self.string(key.name.start, start, quote));
         let password = match whole {
             Some((content, _)) if content.end > user_end => user_end + 1..content.end,
-            _ if Quote::starting_at(text, user_end + 1).is_some() => { self.one_value(key, user_end + 1); return; }
+            _ if Quote::starting_at(text, user_end + 1).is_some() => {
+                self.one_value(key, user_end + 1);
+                return;
+            }
             _ => user_end + 1..self.word_end(user_end + 1, Setting::Plain),
         };
         // `KEY:` passes an API key as the user.

@@ -10,13 +10,15 @@ use super::{Found, Search};
 use crate::rules::RuleId;
 use crate::span::{self, Span};
 use crate::text::class::{ALNUM, ANY_BASE64, Class, is_break};
-use crate::text::{Peek, lines};
 use crate::text::escapes::hex_value;
+use crate::text::{Peek, lines};
 
 /// Reads base64 that was cut anywhere.
 const LENIENT: GeneralPurpose = GeneralPurpose::new(
     &STANDARD,
-    GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true).with_decode_padding_mode(DecodePaddingMode::Indifferent),
+    GeneralPurposeConfig::new()
+        .with_decode_allow_trailing_bits(true)
+        .with_decode_padding_mode(DecodePaddingMode::Indifferent),
 );
 
 /// The least base64 that is decoded: twelve bytes of text.
@@ -97,7 +99,10 @@ impl Search<'_> {
     fn wrapped_end(&mut self, first: Range<usize>) -> usize {
         let (text, mut last) = (self.text, first.clone());
         for _ in 0..MAX_WRAPPED_LINES {
-            if !matches!(last.len(), 60 | 64 | 72 | 76) || !is_break(text.at(last.end)) || text.before(last.end) == b'=' {
+            if !matches!(last.len(), 60 | 64 | 72 | 76)
+                || !is_break(text.at(last.end))
+                || text.before(last.end) == b'='
+            {
                 break;
             }
             let Some(next) = self.next_line(first.start, last.end) else { break };
@@ -121,7 +126,9 @@ impl Search<'_> {
         let start = text.skip_back(at, at - self.done.percent, |byte| PERCENT_ENCODED.has(byte));
         let word = start..text.skip(at, |byte| PERCENT_ENCODED.has(byte));
         self.done.percent = word.end;
-        let mut spans = self.search_decoded(|decoded| decoded.extend(decoded_bytes(text, word.clone()).map(|(_, byte)| byte)));
+        let mut spans = self.search_decoded(|decoded| {
+            decoded.extend(decoded_bytes(text, word.clone()).map(|(_, byte)| byte))
+        });
         span::merge(&mut spans);
         let mut offsets = decoded_bytes(text, word.clone()).map(|(offset, _)| offset).chain([word.end]);
         let mut passed = 0;
@@ -132,7 +139,6 @@ impl Search<'_> {
                 self.mask(first..last, span.rule);
             }
         }
-        self.doubt(at);
     }
 
     /// Masks a part of some base64 together with the digits around it, which share bits with it.
@@ -146,7 +152,8 @@ impl Search<'_> {
 fn base64_run(text: &[u8], part: Range<usize>, floor: usize) -> Range<usize> {
     let start = text.skip_back(part.start, part.start.saturating_sub(floor), |byte| ANY_BASE64.has(byte));
     let end = text.skip(part.end, |byte| ANY_BASE64.has(byte));
-    crate::text::escapes::trim_escape(text, start).min(part.start)..text.skip_at_most(end, 2, |byte| byte == b'=')
+    crate::text::escapes::trim_escape(text, start).min(part.start)
+        ..text.skip_at_most(end, 2, |byte| byte == b'=')
 }
 
 /// Whether the data URL whose payload starts at `payload` is an image, a font or a recording.

@@ -35,11 +35,14 @@ fn after_scheme(text: &[u8], start: usize) -> usize {
             _ => next,
         };
     }
-    let is_name = scheme.at(0).is_ascii_uppercase() && scheme.split(|&byte| byte == b'-').all(|part| {
-        part.len() <= 12 && part.iter().rev().skip_while(|byte| byte.is_ascii_digit()).all(u8::is_ascii_alphabetic)
-    });
+    let is_name = scheme.at(0).is_ascii_uppercase()
+        && scheme.split(|&byte| byte == b'-').all(|part| {
+            part.len() <= 12
+                && part.iter().rev().skip_while(|byte| byte.is_ascii_digit()).all(u8::is_ascii_alphabetic)
+        });
     let follower = &text[next..text.skip_at_most(next, 24, |byte| !is_space(byte))];
-    let is_scheme = is_name && next > end && !follower.is_empty() && !is_plain_word(follower) && !is_message_word(scheme);
+    let is_scheme =
+        is_name && next > end && !follower.is_empty() && !is_plain_word(follower) && !is_message_word(scheme);
     if is_scheme { next } else { start }
 }
 
@@ -62,14 +65,22 @@ impl Search<'_> {
             return Some(end);
         }
         if Quote::starting_at(text, start).is_some() && start > at && text.before(start) == b' ' {
-            return self.one_value(&Key { sensitivity: Sensitivity::Credential, link: Link::Equals, ..key.clone() }, start);
+            return self.one_value(
+                &Key { sensitivity: Sensitivity::Credential, link: Link::Equals, ..key.clone() },
+                start,
+            );
         }
-        let has_parameters = start > at && self.starts_field(start) && !is_stand_in(text.rest(start), &self.engine.replacer);
+        let has_parameters =
+            start > at && self.starts_field(start) && !is_stand_in(text.rest(start), &self.engine.replacer);
         let first_end = self.word_end(start, Setting::Plain);
         let is_one_word = !has_parameters || text.before(first_end) == b'=' && text.at(first_end) == b' ';
         let end = if is_one_word { first_end } else { self.word_end(start, Setting::Header) };
         self.done.key = self.done.key.max(end);
-        let is_prose = if start == at { self.is_not_a_value(key, start, end) } else { is_message_word(&text[start..end]) && text.at(end) == b' ' };
+        let is_prose = if start == at {
+            self.is_not_a_value(key, start, end)
+        } else {
+            is_message_word(&text[start..end]) && text.at(end) == b' '
+        };
         if !is_prose {
             self.judge_whole(key, Span::new(start..end, key.rule));
         }
@@ -82,7 +93,8 @@ impl Search<'_> {
         loop {
             let equals = text.skip_at_most(at, 128, |byte| COOKIE_NAME.has(byte));
             let start = equals + 1;
-            let is_padding = text.at(start) == b'=' || last_end.is_none() && equals - at > 16 && (start == limit || is_space(text.at(start)));
+            let is_padding = text.at(start) == b'='
+                || last_end.is_none() && equals - at > 16 && (start == limit || is_space(text.at(start)));
             if equals == at || start > limit || text.at(equals) != b'=' || is_padding {
                 return last_end;
             }
@@ -94,8 +106,14 @@ impl Search<'_> {
                     (start..end, end)
                 }
             };
-            if value.len() >= MIN_COOKIE_LEN || self.engine.keys.classify(&text[at..equals]).is_some() || text.has_before(equals, "sid") {
-                self.judge_whole(&Key { sensitivity: Sensitivity::Credential, ..key.clone() }, Span::new(value, key.rule));
+            if value.len() >= MIN_COOKIE_LEN
+                || self.engine.keys.classify(&text[at..equals]).is_some()
+                || text.has_before(equals, "sid")
+            {
+                self.judge_whole(
+                    &Key { sensitivity: Sensitivity::Credential, ..key.clone() },
+                    Span::new(value, key.rule),
+                );
             }
             self.done.key = self.done.key.max(end);
             last_end = Some(end);

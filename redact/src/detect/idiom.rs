@@ -33,7 +33,11 @@ impl Search<'_> {
             b"change_password" | b"authenticate_user" => self.rabbitmq_user(name),
             b"AUTH" if self.redis_auth(name) => {}
             b"password" if text.has(name.end, " is generated for ") => self.generated_for(name),
-            b"password" | b"PASSWORD" if text.has_before(name.start, "set ") && text.has(name.end, " for ") => self.set_password_for(name),
+            b"password" | b"PASSWORD"
+                if text.has_before(name.start, "set ") && text.has(name.end, " for ") =>
+            {
+                self.set_password_for(name)
+            }
             _ => return false,
         }
         true
@@ -45,24 +49,34 @@ impl Search<'_> {
         match Quote::starting_at(self.text, start) {
             Some(quote) => self.string(anchor, start, quote),
             None if b"|>&;".contains(&self.text.at(start)) => None,
-            None => Some(self.word_end(start, Setting::Plain)).filter(|&end| end > start).map(|end| (start..end, end)),
+            None => Some(self.word_end(start, Setting::Plain))
+                .filter(|&end| end > start)
+                .map(|end| (start..end, end)),
         }
     }
 
     fn mask_argument(&mut self, name: &Range<usize>, value: Range<usize>) {
-        self.doubt(name.start);
         self.judge(&password(name.clone(), Link::Argument, RuleId::CommandLine), value);
     }
 
     /// `echo SECRET | program`, or `echo user:SECRET | program` with that separator.
     pub(super) fn echoed(&mut self, program: usize, separator: Option<u8>) {
         let text = self.text;
-        let start = lines::start_within(text, program, MAX_PIPELINE_LEN);
-        let Some(pipe) = memchr::memrchr(b'|', &text[start..program]).map(|offset| start + offset) else { return };
+        let start = lines::start_within(text, program, MAX_PIPELINE_LEN).max(self.done.echo.min(program));
+        self.done.echo = program;
+        let Some(pipe) = memchr::memrchr(b'|', &text[start..program]).map(|offset| start + offset) else {
+            return;
+        };
         let commands = ["echo ", "echo -n ", "echo -e ", "printf ", "printf '%s' ", "printf %s "];
-        let Some(at) = (start..pipe).rfind(|&at| commands.iter().any(|command| text.has_before(at, command))) else { return };
+        let Some(at) = (start..pipe).rfind(|&at| {
+            text.before(at) == b' ' && commands.iter().any(|command| text.has_before(at, command))
+        }) else {
+            return;
+        };
         if let Some((content, _)) = self.argument(at, at).filter(|&(_, end)| end <= pipe) {
-            let user_len = separator.and_then(|separator| memchr::memchr(separator, &text[content.clone()])).map_or(0, |len| len + 1);
+            let user_len = separator
+                .and_then(|separator| memchr::memchr(separator, &text[content.clone()]))
+                .map_or(0, |len| len + 1);
             self.mask_argument(&(program..program), content.start + user_len..content.end);
         }
     }
@@ -100,14 +114,18 @@ impl Search<'_> {
     fn redis_auth(&mut self, name: &Range<usize>) -> bool {
         let text = self.text;
         let is_quoted = text.has_before(name.start, "] \"") && text.has(name.end, "\" \"");
-        let is_typed = text.at(name.end) == b' ' && (text.has_before(name.start, "> ") || text.before(name.start) == b'\n');
+        let is_typed = text.at(name.end) == b' '
+            && (text.has_before(name.start, "> ") || text.before(name.start) == b'\n');
         if !is_quoted && !is_typed {
             return false;
         }
-        let Some((first, end)) = self.argument(name.start, name.end + usize::from(is_quoted)) else { return false };
+        let Some((first, end)) = self.argument(name.start, name.end + usize::from(is_quoted)) else {
+            return false;
+        };
         let (secret, end) = self.argument(name.start, end).unwrap_or((first, end));
         let word = &text[secret.clone()];
-        let is_command = is_break(text.at(end)) && (is_quoted || !is_plain_word(word) && !word.iter().all(u8::is_ascii_uppercase));
+        let is_command = is_break(text.at(end))
+            && (is_quoted || !is_plain_word(word) && !word.iter().all(u8::is_ascii_uppercase));
         if is_command {
             self.mask_argument(name, secret);
         }
@@ -132,10 +150,10 @@ impl Search<'_> {
     /// `SET PASSWORD FOR user = 'SECRET'`.
     fn set_password_for(&mut self, name: &Range<usize>) {
         let text = self.text;
-        let user_end = text.skip_at_most(name.end + " for ".len(), 96, |byte| !is_space(byte) && byte != b'=');
+        let user_end =
+            text.skip_at_most(name.end + " for ".len(), 96, |byte| !is_space(byte) && byte != b'=');
         let equals = text.skip_blanks(user_end);
         if text.at(equals) == b'=' {
-            self.doubt(name.start);
             self.value(&password(name.clone(), Link::Comparison, RuleId::SqlPassword), equals + 1);
         }
     }
@@ -144,12 +162,15 @@ impl Search<'_> {
     pub(super) fn secure_string(&mut self, name: Range<usize>) {
         let text = self.text;
         if text.has_before(name.start, "ConvertTo-") {
-            let (mut at, key) = (text.skip_blanks(name.end), password(name, Link::Argument, RuleId::CommandLine));
+            let (mut at, key) =
+                (text.skip_blanks(name.end), password(name, Link::Argument, RuleId::CommandLine));
             for switch in ["-AsPlainText ", "-Force ", "-String "] {
                 at += if text.has(at, switch) { switch.len() } else { 0 };
             }
             self.one_value(&key, at);
-        } else if label_before(text, name.start).is_some_and(|label| text[label].eq_ignore_ascii_case(b"type")) {
+        } else if label_before(text, name.start)
+            .is_some_and(|label| text[label].eq_ignore_ascii_case(b"type"))
+        {
             let after = name.end + Quote::starting_at(text, name.end).map_or(0, Quote::len);
             self.value_field(&password(name, Link::Equals, RuleId::SensitiveKey), after);
         }
@@ -159,10 +180,16 @@ impl Search<'_> {
     pub(super) fn pgpass(&mut self, port: Range<usize>) {
         let text = self.text;
         let is_field = |byte: u8| DOTTED.has(byte) || byte == b'*';
-        let after_field = |start: usize| Some(text.skip_at_most(start, 64, is_field)).filter(|&end| end > start && text.at(end) == b':').map(|end| end + 1);
+        let after_field = |start: usize| {
+            Some(text.skip_at_most(start, 64, is_field))
+                .filter(|&end| end > start && text.at(end) == b':')
+                .map(|end| end + 1)
+        };
         let Some(start) = after_field(port.end).and_then(after_field) else { return };
         let host = text.skip_back(port.start, 128, is_field);
-        if (lines::indentation(text, host).is_some() || Quote::ending_at(text, host).is_some()) && start >= self.done.value {
+        if (lines::indentation(text, host).is_some() || Quote::ending_at(text, host).is_some())
+            && start >= self.done.value
+        {
             let end = self.word_end(start, Setting::Plain);
             if !is_message_word(&text[start..end]) {
                 self.judge(&password(port, Link::Attached, RuleId::UrlPassword), start..end);
@@ -175,17 +202,22 @@ impl Search<'_> {
         let text = self.text;
         let Some(quote) = Quote::starting_at(text, bracket + 1) else { return false };
         let method = text.skip_back(name.end, name.len(), |byte| byte != b'.');
-        let takes_user = ["auth", "credential", "credentials", "authentication"].iter().any(|end| text.has_before(name.end, end));
-        let is_setter = text.has(method, "set") || text.has(method, "with") || method + "password".len() == name.end && text.has(method, "password");
+        let takes_user = ["auth", "credential", "credentials", "authentication"]
+            .iter()
+            .any(|end| text.has_before(name.end, end));
+        let is_setter = text.has(method, "set")
+            || text.has(method, "with")
+            || method + "password".len() == name.end && text.has(method, "password");
         if !takes_user && !is_setter {
             return false;
         }
         let Some((_, end)) = self.string(name.start, bracket + 1, quote) else { return false };
         if takes_user && text.at(end) == b',' {
-            self.doubt(name.start);
             self.value(&password(name.clone(), Link::Comparison, RuleId::SensitiveKey), end + 1);
-        } else if is_setter && text.at(end) == b')' && let Some(key) = self.sensitive(name.clone(), Link::Comparison, None) {
-            self.doubt(name.start);
+        } else if is_setter
+            && text.at(end) == b')'
+            && let Some(key) = self.sensitive(name.clone(), Link::Comparison, None)
+        {
             self.value(&key, bracket + 1);
         }
         true

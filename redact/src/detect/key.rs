@@ -56,7 +56,9 @@ pub(super) enum Link {
 pub(super) fn separator(text: &[u8], at: usize, is_spaced: bool) -> Option<(Link, usize)> {
     let equals = |end: usize| Some((if is_spaced { Link::SpacedEquals } else { Link::Equals }, end));
     match (text.at(at), text.at(at + 1)) {
-        (b'=' | b'!', b'=') if is_spaced => Some((Link::Comparison, text.skip_at_most(at + 2, 1, |byte| byte == b'='))),
+        (b'=' | b'!', b'=') if is_spaced => {
+            Some((Link::Comparison, text.skip_at_most(at + 2, 1, |byte| byte == b'=')))
+        }
         (b'=', b'>') | (b':' | b'?', b'=') => Some((Link::SpacedEquals, at + 2)),
         (b'-', b'>') if is_spaced => Some((Link::SpacedEquals, at + 2)),
         (b'=', _) => equals(at + 1),
@@ -70,9 +72,10 @@ pub(super) fn separator(text: &[u8], at: usize, is_spaced: bool) -> Option<(Link
 }
 
 impl Search<'_> {
-    pub(super) fn key(&mut self, stem: Range<usize>) {
+    /// Returns whether no other mask can change the verdict, as when one secret stands right after its key.
+    pub(super) fn key(&mut self, stem: Range<usize>) -> bool {
         if stem.start < self.done.key.max(self.done.value) {
-            return;
+            return true;
         }
         let text = self.text;
         let end = text.skip(stem.end, |byte| DOTTED.has(byte));
@@ -81,65 +84,69 @@ impl Search<'_> {
         let name = trim_escape(text, start).min(stem.start)..end;
 
         if text.at(end) == b']' && self.engine.replacer.is_inside_mask(text, &name) {
-            return;
+            return false;
         }
         let bracket = end + usize::from(text.at(end) == b'=');
         if self.idiom(&name) || text.at(bracket) == b'(' && self.call(&name, bracket) {
-            return;
+            return false;
         }
         if !AFTER_KEY.has(text.at(end)) && text.at(end).is_ascii() {
-            return;
+            return false;
         }
         let mut after = skip_colours(text, end);
         after += spelled_quote(text, after).map_or(0, str::len);
         let quote = Quote::starting_at(text, after);
         after += quote.map_or(0, Quote::len);
         if self.named_pair(&name, after) {
-            return;
+            return false;
         }
         after = skip_colours(text, after + usize::from(text.at(after) == b']'));
         let next = skip_padding(text, after);
         let is_flag = text.at(name.start) == b'-';
         let link = match text.at(next) {
-            _ if quote.is_none() && is_element(text, name.start) => element_end(text, after).map(|end| (Link::Element, end)),
+            _ if quote.is_none() && is_element(text, name.start) => {
+                element_end(text, after).map(|end| (Link::Element, end))
+            }
             b',' if quote.is_some() => Some((if is_flag { Link::Argument } else { Link::Comma }, next + 1)),
             _ => separator(text, next, next > after),
         };
         let (link, value) = match link {
             Some(link) => link,
-            None if quote.is_some() && !is_flag => return,
+            None if quote.is_some() && !is_flag => return false,
             None if is_flag && (next > after || is_break(text.at(next))) => (Link::Argument, next),
-            None if next == after => return,
+            None if next == after => return false,
             None if follows_setter(text, &name) => (Link::Argument, next),
             None if text.at(next) == b'|' && is_cell(text, name.start) => (Link::Cell, next + 1),
             None if text.at(next).is_ascii_digit() && text.has(next + 1, ": ") => (Link::Colon, next + 2),
             None if may_follow_blank(text, &name, next) => (Link::Blank, next),
-            None => return,
+            None => return false,
         };
-        if let Some(key) = self.sensitive(name, link, quote) {
-            self.keyed_value(&key, value);
-        }
-    }
-
-    /// Reads a key's value. If that is one secret right after the key, no other mask can change the verdict.
-    fn keyed_value(&mut self, key: &Key, at: usize) {
-        let known = self.found.spans.len();
-        self.value(key, at);
-        let is_next = |span: &Span| self.text.get(at..span.start).is_some_and(|lead| lead.len() < 12 && PLAIN_LEAD.covers(lead));
-        if !matches!(&self.found.spans[known..], [span] if is_next(span) && span.rule != RuleId::Cookie) {
-            self.doubt(key.name.start);
-        }
+        let (Some(key), known) = (self.sensitive(name, link, quote), self.found.spans.len()) else {
+            return false;
+        };
+        self.value(&key, value);
+        let is_next = |span: &Span| {
+            text.get(value..span.start).is_some_and(|lead| lead.len() < 12 && PLAIN_LEAD.covers(lead))
+        };
+        matches!(&self.found.spans[known..], [span] if is_next(span) && span.rule != RuleId::Cookie)
     }
 
     /// Classifies a key, with what its surroundings add to its name.
-    pub(super) fn sensitive(&mut self, mut name: Range<usize>, link: Link, quote: Option<Quote>) -> Option<Key> {
+    pub(super) fn sensitive(
+        &mut self,
+        mut name: Range<usize>,
+        link: Link,
+        quote: Option<Quote>,
+    ) -> Option<Key> {
         let text = self.text;
         let is = |word: &str| name.len() == word.len() && text.has(name.start, word);
         let is_parameter = link == Link::Equals
             && (matches!(text.before(name.start), b'?' | b'&')
                 || ["&amp;", "\\u0026"].iter().any(|separator| text.has_before(name.start, separator)));
         let signs = is("sig") || text.has_before(name.end, "signature");
-        if link == Link::Colon && is_part_of_name(text, &name) || link == Link::Argument && is_switch(&text[name.clone()]) {
+        if link == Link::Colon && is_part_of_name(text, &name)
+            || link == Link::Argument && is_switch(&text[name.clone()])
+        {
             return None;
         }
         let (is_bare_key, is_bearer, is_code) = (is("key"), is("bearer"), is("code"));
@@ -183,7 +190,8 @@ impl Search<'_> {
             && word.iter().any(|byte| byte.is_ascii_digit() || b"!@#$%^*".contains(byte))
             && ALNUM.has(word.at(0))
             && !is_assignment(word);
-        let is_setting = is_setting(text, &key.name) && (lines::is_finished(text, value.end) || follows_login(text, key.name.start));
+        let is_setting = is_setting(text, &key.name)
+            && (lines::is_finished(text, value.end) || follows_login(text, key.name.start));
         is_quoted || is_odd || is_setting && !crate::keys::harmless::is_message_word(word)
     }
 }
@@ -197,7 +205,8 @@ fn is_assignment(word: &[u8]) -> bool {
 fn may_follow_blank(text: &[u8], name: &Range<usize>, next: usize) -> bool {
     let word_end = text.skip_at_most(next, 16, |byte| byte.is_ascii_lowercase());
     let is_word = word_end > next && is_blank(text.at(word_end));
-    !is_break(text.at(next)) && (!is_word || text.has(next, "is ") || text.has(next, "str") || follows_login(text, name.start))
+    !is_break(text.at(next))
+        && (!is_word || text.has(next, "is ") || text.has(next, "str") || follows_login(text, name.start))
 }
 
 /// `login ada password …`, as in `.netrc`.
@@ -224,7 +233,8 @@ fn follows_setter(text: &[u8], name: &Range<usize>) -> bool {
     let word = &text[text.skip_back(end, 20, |byte| URL_SAFE.has(byte))..end];
     let name = &text[name.clone()];
     // "set token bucket" is prose, and `set aws_secret_access_key …` is not.
-    let is_setting = || !is_plain_word(name) || matches!(name, b"requirepass" | b"masterauth" | b"Authorization");
+    let is_setting =
+        || !is_plain_word(name) || matches!(name, b"requirepass" | b"masterauth" | b"Authorization");
     word == b"ENV" || SETTERS.has(word) || word.eq_ignore_ascii_case(b"set") && is_setting()
 }
 
@@ -236,7 +246,9 @@ fn is_cell(text: &[u8], start: usize) -> bool {
 
 /// `--no-password` takes no value.
 fn is_switch(flag: &[u8]) -> bool {
-    ["--no-", "--ask-", "--skip-", "--without-", "--show-", "--prompt-", "--with-registry-"].iter().any(|lead| flag.has(0, lead))
+    ["--no-", "--ask-", "--skip-", "--without-", "--show-", "--prompt-", "--with-registry-"]
+        .iter()
+        .any(|lead| flag.has(0, lead))
 }
 
 /// `/etc/passwd: denied`, `"https://…/token": EOF` and `arn:aws:…:secret:name` hold no key.
@@ -247,14 +259,20 @@ fn is_part_of_name(text: &[u8], name: &Range<usize>) -> bool {
             None => text.before(name.start - 1) != b'/' && is_blank(text.at(name.end + 1)),
         },
         // A test runner's verdict.
-        _ if text[name.clone()] == *b"PASS" => text.has_before(name.start, "--- ") || text.has(name.end, ": test"),
+        _ if text[name.clone()] == *b"PASS" => {
+            text.has_before(name.start, "--- ") || text.has(name.end, ": test")
+        }
         b':' => text.has(text.skip_back(name.start, 96, |byte| DOTTED.has(byte) || byte == b':'), "arn:"),
         _ => false,
     }
 }
 
 fn is_element(text: &[u8], start: usize) -> bool {
-    let prefix = if text.before(start) == b':' { text.skip_back(start - 1, 16, |byte| ALNUM.has(byte)) } else { start };
+    let prefix = if text.before(start) == b':' {
+        text.skip_back(start - 1, 16, |byte| ALNUM.has(byte))
+    } else {
+        start
+    };
     text.before(prefix) == b'<' || text.has_before(prefix, "\\u003c")
 }
 
@@ -263,7 +281,8 @@ pub(super) fn element_end(text: &[u8], at: usize) -> Option<usize> {
     if text.has(at, "\\u003e") {
         return Some(at + 6);
     }
-    let end = if is_blank(text.at(at)) { text.skip_at_most(at, 256, |byte| !b"<>\n".contains(&byte)) } else { at };
+    let end =
+        if is_blank(text.at(at)) { text.skip_at_most(at, 256, |byte| !b"<>\n".contains(&byte)) } else { at };
     let has_attributes = end == at || text[at..end].contains(&b'=');
     (text.at(end) == b'>' && text.before(end) != b'/' && has_attributes).then_some(end + 1)
 }

@@ -49,7 +49,8 @@ fn text_spellings(value: &str) -> Vec<String> {
     let escaped = json_escaped(value);
     let mut spellings = vec![value.to_owned(), escaped.replace('/', "\\/"), json_escaped(&escaped)];
     for in_capitals in [false, true] {
-        for spelling in ["", "<>&", "<>&'=", "<>&'+"].map(|also| unicode_escaped(&escaped, also, in_capitals)) {
+        for spelling in ["", "<>&", "<>&'=", "<>&'+"].map(|also| unicode_escaped(&escaped, also, in_capitals))
+        {
             spellings.extend([spelling.replace('/', "\\/"), json_escaped(&spelling), spelling]);
         }
         for kept in ["", "-._~", "-._~/", "-._*", "-._~!*'()"] {
@@ -57,9 +58,16 @@ fn text_spellings(value: &str) -> Vec<String> {
             spellings.extend([encoded.replace("%20", "+"), encoded]);
         }
     }
-    spellings.extend([escaped.replace('<', "\\u003c").replace('>', "\\u003e").replace('&', "\\u0026"), escaped]);
+    spellings
+        .extend([escaped.replace('<', "\\u003c").replace('>', "\\u003e").replace('&', "\\u0026"), escaped]);
     // A log may put a prefix before each line.
-    spellings.extend(value.lines().map(str::trim).filter(|line| line.len() >= 2 * MIN_LEN && !line.starts_with("-----")).map(str::to_owned));
+    spellings.extend(
+        value
+            .lines()
+            .map(str::trim)
+            .filter(|line| line.len() >= 2 * MIN_LEN && !line.starts_with("-----"))
+            .map(str::to_owned),
+    );
     spellings.push(value.replace("\r\n", "\n").replace('\n', "\r\n"));
     spellings
 }
@@ -69,7 +77,8 @@ fn base64_spellings(value: &str) -> impl Iterator<Item = String> {
     (0..3).flat_map(move |offset| {
         let shifted = [&[0; 2][..offset], value.as_bytes()].concat();
         let own = (offset * 8).div_ceil(6)..shifted.len() * 8 / 6;
-        [BASE64_STANDARD_NO_PAD, BASE64_URL_SAFE_NO_PAD].map(|engine| engine.encode(&shifted)[own.clone()].to_owned())
+        [BASE64_STANDARD_NO_PAD, BASE64_URL_SAFE_NO_PAD]
+            .map(|engine| engine.encode(&shifted)[own.clone()].to_owned())
     })
 }
 
@@ -91,11 +100,16 @@ impl KnownValues {
         };
         let text = distinct(values.iter().flat_map(|value| text_spellings(value)).collect());
         let base64 = distinct(values.iter().flat_map(|value| base64_spellings(value)).collect());
-        let spellings = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(text.iter().chain(&base64));
+        let spellings =
+            AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(text.iter().chain(&base64));
         let known = Self {
             spellings: spellings.or(Err(BuildError::TooManyKnownValues))?,
             first_base64: text.len(),
-            multiline: text.into_iter().filter(|spelling| spelling.contains('\n')).map(String::into_bytes).collect(),
+            multiline: text
+                .into_iter()
+                .filter(|spelling| spelling.contains('\n'))
+                .map(String::into_bytes)
+                .collect(),
         };
         Ok((!values.is_empty()).then_some(known))
     }
@@ -122,8 +136,14 @@ impl KnownValues {
 
     /// The start of the line where a value has begun that the end of `text` cuts off, or else that end.
     pub(super) fn begun(&self, text: &[u8]) -> usize {
-        let begun = self.multiline.iter().flat_map(|value| memchr::memchr_iter(b'\n', value).map(|end| &value[..=end]));
-        let longest = begun.filter(|lines| text.before(text.len()) == b'\n' && text.ends_with(lines)).map(<[u8]>::len).max();
+        let begun = self
+            .multiline
+            .iter()
+            .flat_map(|value| memchr::memchr_iter(b'\n', value).map(|end| &value[..=end]));
+        let longest = begun
+            .filter(|lines| text.before(text.len()) == b'\n' && text.ends_with(lines))
+            .map(<[u8]>::len)
+            .max();
         longest.map_or(text.len(), |len| lines::start(text, text.len() - len))
     }
 }

@@ -21,17 +21,30 @@ pub(crate) fn marks_secret(name: &[u8], value: &[u8]) -> bool {
         b"kind" => value == b"Secret",
         b"type" => {
             value == b"Opaque"
-                || ["kubernetes.io/", "bootstrap.kubernetes.io/", "helm.sh/release"].iter().any(|kind| value.has(0, kind))
+                || ["kubernetes.io/", "bootstrap.kubernetes.io/", "helm.sh/release"]
+                    .iter()
+                    .any(|kind| value.has(0, kind))
         }
         _ => false,
     }
 }
 
 /// The fields that a Secret has. Before its `kind`, any other shows that the object is something else.
-const FIELDS: [&str; 9] = ["data", "stringData", "string_data", "apiVersion", "api_version", "kind", "metadata", "type", "immutable"];
+const FIELDS: [&str; 9] = [
+    "data",
+    "stringData",
+    "string_data",
+    "apiVersion",
+    "api_version",
+    "kind",
+    "metadata",
+    "type",
+    "immutable",
+];
 
 fn unquoted(text: &[u8], range: Range<usize>) -> Range<usize> {
-    let is_quoted = range.len() > 1 && is_quote(text.at(range.start)) && text.at(range.start) == text.before(range.end);
+    let is_quoted =
+        range.len() > 1 && is_quote(text.at(range.start)) && text.at(range.start) == text.before(range.end);
     if is_quoted { range.start + 1..range.end - 1 } else { range }
 }
 
@@ -47,7 +60,9 @@ impl Object {
     /// Takes in one field, and says whether to read on.
     fn read(&mut self, name: &[u8], value: &[u8]) -> bool {
         // A field that comes again belongs to the next object. This also keeps reading linear.
-        let Some(place) = FIELDS.iter().position(|field| field.as_bytes() == name) else { return self.is_secret || self.is_list };
+        let Some(place) = FIELDS.iter().position(|field| field.as_bytes() == name) else {
+            return self.is_secret || self.is_list;
+        };
         if std::mem::replace(&mut self.seen[place], true) {
             return false;
         }
@@ -96,14 +111,17 @@ impl Search<'_> {
             let name = &text[field.start..text.skip(field.start, |byte| byte != b':')];
             let word = unquoted(text, value..text.skip(value, |byte| byte > b' '));
             // A server-sent event is `data: {"…`.
-            let is_plain_data = is_data_field(name) && (!b"\r\n#{".contains(&text.at(value)) || text.has(value, "{\"") && !object.is_secret);
+            let is_plain_data = is_data_field(name)
+                && (!b"\r\n#{".contains(&text.at(value)) || text.has(value, "{\"") && !object.is_secret);
             if is_plain_data || !object.read(name, &text[word]) {
                 break;
             }
             end = field.end;
             while let Some(line) = self.filled_line(anchor, end) {
                 let first = line.content.start;
-                let is_inner = line.indent > indent || text.at(first) == b'#' || object.is_list && line.indent == indent && text.has(first, "- ");
+                let is_inner = line.indent > indent
+                    || text.at(first) == b'#'
+                    || object.is_list && line.indent == indent && text.has(first, "- ");
                 if !is_inner && line.indent == indent {
                     field = line.content;
                     continue 'fields;
@@ -130,7 +148,8 @@ impl Search<'_> {
         let (mut line, mut data_indent, mut entry_indent) = (lines::start(text, object.start), None, None);
         while line < object.end {
             let content = lines::content(text, line);
-            let (start, depth) = (text.skip(content.start, |byte| byte == b'-' || byte == b' '), content.start - line);
+            let (start, depth) =
+                (text.skip(content.start, |byte| byte == b'-' || byte == b' '), content.start - line);
             let column = start - line;
             line = lines::next(text, content.end);
             if content.is_empty() {
@@ -147,7 +166,9 @@ impl Search<'_> {
             } else if text.at(content.start) != b'#' {
                 let name = &text[start..text.skip(start, |byte| byte > b' ' && byte != b':')];
                 (data_indent, entry_indent) = (None, None);
-                if let Some(value) = after_mapping_key(text, start).filter(|_| is_data_field(name) && (is_list || column <= indent + 3)) {
+                if let Some(value) = after_mapping_key(text, start)
+                    .filter(|_| is_data_field(name) && (is_list || column <= indent + 3))
+                {
                     data_indent = Some(column);
                     self.mask_flow_entries(value..content.end);
                 }
@@ -221,7 +242,9 @@ impl Search<'_> {
                     continue;
                 }
                 b'{' | b'[' => step = 1,
-                b'-' | b'0'..=b'9' | b't' | b'f' | b'n' | b'T' | b'F' | b'N' if name.is_some() || depth > 0 => {
+                b'-' | b'0'..=b'9' | b't' | b'f' | b'n' | b'T' | b'F' | b'N'
+                    if name.is_some() || depth > 0 =>
+                {
                     at = text.skip(start, |byte| ALNUM.has(byte) || b".+-".contains(&byte));
                     if !b",}]\\".contains(&text.at(at)) && !lines::is_finished(text, at) {
                         break;
@@ -238,7 +261,10 @@ impl Search<'_> {
                 _ => break,
             }
             // A data field holds an object. One that holds a list or a string is some other API's.
-            let is_plain_data = depth == 0 && text.at(start) != b'{' && text.at(start) != b'n' && name.clone().is_some_and(|name| is_data_field(&text[name]));
+            let is_plain_data = depth == 0
+                && text.at(start) != b'{'
+                && text.at(start) != b'n'
+                && name.clone().is_some_and(|name| is_data_field(&text[name]));
             if is_plain_data || name.take().map_or(depth == 0, |name| !visit(self, depth, name, value)) {
                 break;
             }

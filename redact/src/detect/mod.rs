@@ -61,11 +61,34 @@ pub(crate) enum Detector {
 const KEYWORDS: &[(Detector, Place, &[&str])] = &[
     (Detector::Jwt, Place::LongWord, &["eyJ", "eyA", "ewo", "ew0"]),
     (Detector::KeyWithoutArmour, Place::LongWord, &["MII", "MIG", "MHcCAQEE", "MC4CAQAw", "b3BlbnNzaC1rZXk"]),
-    (Detector::Escape, Place::Exact, &["\x1b[", "\x1b(B", "\\n", "\\r", "\\t", "\\u", "\\x", "\\e[", "\\033[", "#01", "#033[", "^[["]),
+    (
+        Detector::Escape,
+        Place::Exact,
+        &["\x1b[", "\x1b(B", "\\n", "\\r", "\\t", "\\u", "\\x", "\\e[", "\\033[", "#01", "#033[", "^[["],
+    ),
     (Detector::Percent, Place::Exact, &["%0", "%2", "%3", "%4", "%5", "%6", "%7"]),
     (Detector::Url, Place::Anywhere, &["://", ":\\/", "jdbc:oracle:"]),
     (Detector::GoDataSource, Place::Exact, &["@tcp(", "@unix("]),
-    (Detector::Flag, Place::Anywhere, &[" -p", " -u", " -a", " -w", " -b", " -k", " -s", "\"-p", "\"-u", "\"-a", "'-p", "'-u", "--user", "--proxy-user"]),
+    (
+        Detector::Flag,
+        Place::Anywhere,
+        &[
+            " -p",
+            " -u",
+            " -a",
+            " -w",
+            " -b",
+            " -k",
+            " -s",
+            "\"-p",
+            "\"-u",
+            "\"-a",
+            "'-p",
+            "'-u",
+            "--user",
+            "--proxy-user",
+        ],
+    ),
     (Detector::Identified, Place::Anywhere, &["fied "]),
     (Detector::OauthCode, Place::Exact, &["?code=", "&code="]),
     (Detector::RabbitmqUser, Place::Exact, &["add_user"]),
@@ -78,9 +101,15 @@ const KEYWORDS: &[(Detector, Place, &[&str])] = &[
 ];
 
 pub(crate) fn triggers() -> impl Iterator<Item = Trigger<Detector>> {
-    let trigger = |literal: &'static str, place, detector| Trigger { literal: Cow::Borrowed(literal.as_bytes()), place, detector };
+    let trigger = |literal: &'static str, place, detector| Trigger {
+        literal: Cow::Borrowed(literal.as_bytes()),
+        place,
+        detector,
+    };
     let formats = FORMATS.iter().zip(0..).flat_map(move |(format, index)| {
-        format.prefixes().map(move |prefix| trigger(prefix, token::place(format, prefix), Detector::Format(index)))
+        format
+            .prefixes()
+            .map(move |prefix| trigger(prefix, token::place(format, prefix), Detector::Format(index)))
     });
     let keywords = KEYWORDS.iter().flat_map(move |&(detector, place, literals)| {
         literals.iter().map(move |literal| trigger(literal, place, detector))
@@ -92,7 +121,10 @@ pub(crate) fn triggers() -> impl Iterator<Item = Trigger<Detector>> {
 pub(crate) fn wanted_by_later_lines(engine: &Engine, text: &[u8]) -> usize {
     let end = text.len();
     let known = engine.known.as_ref().map_or(end, |known| known.begun(text));
-    private_key::body_before(text, end).min(command::first_line(text, end)).min(pair::value_before(text, end)).min(known)
+    private_key::body_before(engine, text, end)
+        .min(command::first_line(text, end))
+        .min(pair::value_before(text, end))
+        .min(known)
 }
 
 /// What a search leaves behind.
@@ -136,6 +168,7 @@ struct Progress {
     percent: usize,
     private_key: usize,
     secret: usize,
+    echo: usize,
     command: command::Cursor,
 }
 
@@ -165,8 +198,11 @@ impl<'a> Search<'a> {
     }
 
     fn mask_span(&mut self, span: Span) -> bool {
-        let Some(secret) = self.text.get(span.range()).filter(|secret| !secret.is_empty()) else { return false };
-        let is_new = self.engine.masks(span.rule, secret) && !self.engine.replacer.is_inside_mask(self.text, &span.range());
+        let Some(secret) = self.text.get(span.range()).filter(|secret| !secret.is_empty()) else {
+            return false;
+        };
+        let is_new = self.engine.masks(span.rule, secret)
+            && !self.engine.replacer.is_inside_mask(self.text, &span.range());
         if is_new {
             self.found.doubts.extend(self.last_doubt.take());
             self.found.spans.push(span);
@@ -245,10 +281,11 @@ impl Visitor<Detector> for Search<'_> {
     #[inline]
     fn trigger(&mut self, at: usize, trigger: &Trigger<Detector>) {
         let literal = at..at + trigger.literal.len();
+        let mut is_final = false;
         match trigger.detector {
-            Detector::Format(index) => self.token(index, literal, trigger),
+            Detector::Format(index) => is_final = self.token(index, literal, trigger),
             Detector::Jwt => self.jwt(at),
-            Detector::Key => self.key(literal),
+            Detector::Key => is_final = self.key(literal),
             Detector::Escape => self.word_after_escape(at),
             Detector::Percent => {
                 self.word_after_escape(at);
@@ -258,7 +295,7 @@ impl Visitor<Detector> for Search<'_> {
             Detector::GoDataSource => self.go_data_source(at),
             Detector::Flag => self.flag(at),
             Detector::Identified => self.identified(literal),
-            Detector::OauthCode => self.key(at + 1..literal.end - 1),
+            Detector::OauthCode => is_final = self.key(at + 1..literal.end - 1),
             Detector::RabbitmqUser => self.rabbitmq_user(&literal),
             Detector::SecureString => self.secure_string(literal),
             Detector::Pgpass => self.pgpass(literal),
@@ -268,12 +305,16 @@ impl Visitor<Detector> for Search<'_> {
             Detector::KubernetesData => self.kubernetes_data(at + 3),
             Detector::KubernetesKind => self.kubernetes_kind(at),
         }
+        if !is_final {
+            self.doubt(at);
+        }
     }
 
     #[inline(never)]
     fn base64(&mut self, at: usize) {
         if at >= self.done.base64 && self.decode_depth > 0 && is_encoded_text(self.text, at) {
             self.base64_encoded(at);
+            self.doubt(at);
         }
     }
 }

@@ -11,7 +11,8 @@ use crate::text::quotes::Quote;
 use crate::text::words::WordSet;
 use crate::text::{Peek, lines};
 
-pub(crate) static NAME_FIELDS: WordSet = WordSet::new("name key parameterkey parametername optionname header k");
+pub(crate) static NAME_FIELDS: WordSet =
+    WordSet::new("name key parameterkey parametername optionname header k");
 pub(crate) static VALUE_FIELDS: WordSet =
     WordSet::new("value values stringvalue intvalue bytesvalue arrayvalue parametervalue val v string");
 /// Fields that may stand between a name and its value.
@@ -48,7 +49,8 @@ fn leading_value(text: &[u8], line: usize) -> Option<(Range<usize>, usize)> {
 pub(super) fn value_before(text: &[u8], line: usize) -> usize {
     let is_leading = |&previous: &usize| {
         let content = lines::content(text, previous);
-        leading_value(text, previous).is_some() && (text.at(content.start) == b'-' || text.before(content.end) == b',')
+        leading_value(text, previous).is_some()
+            && (text.at(content.start) == b'-' || text.before(content.end) == b',')
     };
     lines::previous(text, line).filter(is_leading).unwrap_or(line)
 }
@@ -60,17 +62,23 @@ impl Search<'_> {
         if matches!(text.at(after), b'=' | b':') {
             return false;
         }
-        let Some(label) = label_before(text, name.start).filter(|label| NAME_FIELDS.has(&text[label.clone()])) else {
+        let Some(label) =
+            label_before(text, name.start).filter(|label| NAME_FIELDS.has(&text[label.clone()]))
+        else {
             return false;
         };
         if let Some(key) = self.sensitive(name.clone(), Link::Equals, None) {
-            self.doubt(name.start);
             if text.at(after) == b'>' {
                 self.value(&Key { link: Link::Element, ..key }, after + 1);
             } else if text.has_before(label.start, "form-data; ") {
                 self.form_field(&key, after);
             } else if !self.value_before_name(&key, label.start) {
-                let closing_tag = if text.has(after, "</") { text.skip_at_most(after, 24, |byte| byte != b'>') + 1 } else { after };
+                let closing_tag = if text.has(after, "</") {
+                    element_end(text, text.skip_at_most(after + 2, 24, |byte| ALNUM.has(byte)))
+                        .unwrap_or(after)
+                } else {
+                    after
+                };
                 if !self.value_field(&key, closing_tag) {
                     self.value_below(&key, label.start, closing_tag);
                 }
@@ -82,8 +90,12 @@ impl Search<'_> {
     /// A part of a multipart form, whose value comes after an empty line.
     fn form_field(&mut self, key: &Key, at: usize) {
         // Escaped, each line break counts as two.
-        let start = self.skip_layout(key.name.start, at).and_then(|at| if self.text.at(at) == b'\\' { self.skip_layout(key.name.start, at) } else { Some(at) });
-        if let Some(start) = start.filter(|&start| start > at && !self.text.has(start, "--") && !self.text.has(start, "content-")) {
+        let start = self.skip_layout(key.name.start, at).and_then(|at| {
+            if self.text.at(at) == b'\\' { self.skip_layout(key.name.start, at) } else { Some(at) }
+        });
+        if let Some(start) = start
+            .filter(|&start| start > at && !self.text.has(start, "--") && !self.text.has(start, "content-"))
+        {
             let end = self.word_end(start, Setting::Header);
             self.judge(key, start..end);
         }
@@ -97,7 +109,10 @@ impl Search<'_> {
             return;
         }
         let line = lines::start_within(text, label, MAX_PREFIX);
-        if line < label && text.before(line) == b'\n' && let Some(next) = self.next_line(key.name.start, name_end) {
+        if line < label
+            && text.before(line) == b'\n'
+            && let Some(next) = self.next_line(key.name.start, name_end)
+        {
             // Timestamps vary in width by a few digits.
             let width = text.skip_at_most(next, label - line + 3, |byte| byte != b'\n');
             let is_label = |&at: &usize| text.has(at, "value") && !ALNUM.has(text.before(at));
@@ -117,6 +132,9 @@ impl Search<'_> {
             let quote = Quote::starting_at(text, label);
             label += quote.map_or(usize::from(is_element), Quote::len);
             let end = text.skip_at_most(label, 24, |byte| ALNUM.has(byte));
+            if quote.is_some() && Quote::starting_at(text, end) != quote {
+                break;
+            }
             let after = end + quote.map_or(0, Quote::len);
             let link = match is_element {
                 true => element_end(text, end).map(|end| (Link::Element, end)),
@@ -132,7 +150,8 @@ impl Search<'_> {
                 self.done.value = self.done.value.max(previous);
                 return true;
             } else if OTHER_FIELDS.has(word) {
-                let string = Quote::starting_at(text, value).and_then(|quote| self.string(anchor, value, quote));
+                let string =
+                    Quote::starting_at(text, value).and_then(|quote| self.string(anchor, value, quote));
                 at = string.map_or_else(|| self.word_end(value, Setting::List), |(_, end)| end);
             } else {
                 break;
@@ -142,7 +161,14 @@ impl Search<'_> {
     }
 
     /// Reads a value as if its label were the sensitive key, since the label shows the syntax.
-    fn labelled_value(&mut self, key: &Key, label: Range<usize>, link: Link, quote: Option<Quote>, value: usize) {
+    fn labelled_value(
+        &mut self,
+        key: &Key,
+        label: Range<usize>,
+        link: Link,
+        quote: Option<Quote>,
+        value: usize,
+    ) {
         self.tie(key.name.start.min(label.start)..key.name.end.max(value));
         self.value(&Key { name: label, link, quote, ..key.clone() }, value);
     }
@@ -155,18 +181,24 @@ impl Search<'_> {
         if text.before(lead) == b'\n' {
             let previous = value_before(text, lead);
             let field = leading_value(text, previous).filter(|_| previous < lead);
-            return field.map(|(label, value)| self.labelled_value(key, label, Link::Colon, quote, value)).is_some();
+            return field
+                .map(|(label, value)| self.labelled_value(key, label, Link::Colon, quote, value))
+                .is_some();
         }
         let end = lead - usize::from(text.before(lead) == b',');
         let start = match Quote::ending_at(text, end) {
             Some(closing) => opening_of(text, end - closing.len(), closing),
-            None => text.skip_back(end, 256, |byte| byte > b' ' && !b":=,{".contains(&byte) && !is_quote(byte)),
+            None => {
+                text.skip_back(end, 256, |byte| byte > b' ' && !b":=,{".contains(&byte) && !is_quote(byte))
+            }
         };
-        let field = label_before(text, start).filter(|field| end > start && VALUE_FIELDS.has(&text[field.clone()]));
+        let field =
+            label_before(text, start).filter(|field| end > start && VALUE_FIELDS.has(&text[field.clone()]));
         // In `name=a value=b name=c`, the value belongs to the name before it.
         let is_first = |field: &Range<usize>| {
             let before = text.skip_blanks_back(field.start - quote.map_or(0, Quote::len).min(field.start));
-            b"{(".contains(&text.before(before)) || text.before(text.skip_back(before, 16, |byte| ALNUM.has(byte))) == b'<'
+            b"{(".contains(&text.before(before))
+                || text.before(text.skip_back(before, 16, |byte| ALNUM.has(byte))) == b'<'
         };
         let Some(field) = field.filter(is_first) else { return false };
         self.labelled_value(key, field, Link::Colon, quote, start);

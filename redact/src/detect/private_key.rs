@@ -8,11 +8,12 @@ use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD_NO_PAD;
 
 use super::Search;
+use crate::engine::Engine;
 use crate::rules::RuleId;
 use crate::text::class::{BASE64, HEX, is_blank, is_break, is_quote};
 use crate::text::escapes::trim_escape;
-use crate::text::wordiness::{reads_as_words};
-use crate::text::words::{is_plain_word};
+use crate::text::wordiness::reads_as_words;
+use crate::text::words::is_plain_word;
 use crate::text::{Peek, lines};
 
 /// Base64 of this length is a line of a key, wherever it stands.
@@ -78,7 +79,8 @@ fn is_full(run: &[u8]) -> bool {
 /// Unlike base64, these are mostly words and mostly in one case.
 fn is_path_or_name(sample: &[u8]) -> bool {
     let capitals = sample.iter().filter(|byte| byte.is_ascii_uppercase()).count();
-    capitals * 5 < sample.len() && (reads_as_words(sample) || sample.iter().filter(|&&byte| byte == b'/').count() > 2 && capitals < 3)
+    capitals * 5 < sample.len()
+        && (reads_as_words(sample) || sample.iter().filter(|&&byte| byte == b'/').count() > 2 && capitals < 3)
 }
 
 /// Whether the text of a line ends at `at`, be it the line or a string on it.
@@ -101,7 +103,8 @@ fn short_payload(text: &[u8], line: usize, column: usize, lead: u8) -> Option<Ra
     let mut candidates = runs(text, content.start..content.end.min(line + MAX_LINE_LEN));
     candidates.find(|run| {
         // Timestamps vary in width by a few digits.
-        let is_aligned = column > 0 && (run.start - line).abs_diff(column) <= 3 && text.before(run.start) == lead;
+        let is_aligned =
+            column > 0 && (run.start - line).abs_diff(column) <= 3 && text.before(run.start) == lead;
         (run.start == content.start && run.end == content.end) || is_aligned && ends_payload(text, run.end)
     })
 }
@@ -112,35 +115,51 @@ pub(crate) fn ends_in_base64(line: &[u8]) -> bool {
 }
 
 /// The start of the lines before `line` that would be a key's body if `END` stood on `line`.
-pub(super) fn body_before(text: &[u8], line: usize) -> usize {
-    payloads_before(text, line).last().map_or(line, |payload| lines::start(text, payload.start))
+pub(super) fn body_before(engine: &Engine, text: &[u8], line: usize) -> usize {
+    payloads_before(engine, text, line).last().map_or(line, |payload| lines::start(text, payload.start))
 }
 
-fn payloads_before(text: &[u8], line: usize) -> impl Iterator<Item = Range<usize>> {
+fn payloads_before(engine: &Engine, text: &[u8], line: usize) -> impl Iterator<Item = Range<usize>> {
     // Looking at most a line's length back keeps this cheap after a huge one.
     let previous = move |line: usize| {
         let start = lines::start_within(text, line.checked_sub(1)?, MAX_LINE_LEN);
-        (text.before(start) == b'\n').then_some(start)
+        // Armour ends another key. A mask moves the columns of its line, which must not turn it into a key's.
+        let is_apart = || {
+            memchr::memmem::find(&text[start..line], b"KEY--").is_some()
+                || engine.replacer.holds_mask(&text[start..line])
+        };
+        (text.before(start) == b'\n' && !is_apart()).then_some(start)
     };
-    let full = move |line: usize| previous(line).and_then(|start| Some((start, full_payload(text, start..line)?)));
+    let full =
+        move |line: usize| previous(line).and_then(|start| Some((start, full_payload(text, start..line)?)));
     let last = full(line).or_else(|| {
         let start = previous(line)?;
         let payload = match full(start) {
-            Some((above, payload)) => short_payload(text, start, payload.start - above, text.before(payload.start)),
-            None => short_payload(text, start, 0, b'\n').filter(|run| run.len() >= 12 && !reads_as_words(&text[run.clone()]) && !HEX.covers(&text[run.clone()])),
+            Some((above, payload)) => {
+                short_payload(text, start, payload.start - above, text.before(payload.start))
+            }
+            None => short_payload(text, start, 0, b'\n').filter(|run| {
+                run.len() >= 12 && !reads_as_words(&text[run.clone()]) && !HEX.covers(&text[run.clone()])
+            }),
         };
         Some((start, payload?))
     });
-    std::iter::successors(last, move |&(start, _)| full(start)).take(MAX_LINES_BACK).map(|(_, payload)| payload)
+    std::iter::successors(last, move |&(start, _)| full(start))
+        .take(MAX_LINES_BACK)
+        .map(|(_, payload)| payload)
 }
 
 /// Whether base64 starts like the DER of a private key, and not like a certificate's.
 fn starts_private_key(text: &[u8], at: usize) -> bool {
     let mut der = [0; 9];
-    let decoded = text.get(at..at + 12).is_some_and(|digits| BASE64_STANDARD_NO_PAD.decode_slice(digits, &mut der).is_ok());
+    let decoded = text
+        .get(at..at + 12)
+        .is_some_and(|digits| BASE64_STANDARD_NO_PAD.decode_slice(digits, &mut der).is_ok());
     // A sequence, its length, and then a version number where a certificate has another sequence.
     let version = if der[1] < 0x80 { 2 } else { 2 + usize::from(der[1] & 3) };
-    decoded && (der == *b"openssh-k" || der[0] == 0x30 && matches!(der[version..], [2, 1, 0 | 1, 2 | 4 | 0x30, ..]))
+    decoded
+        && (der == *b"openssh-k"
+            || der[0] == 0x30 && matches!(der[version..], [2, 1, 0 | 1, 2 | 4 | 0x30, ..]))
 }
 
 impl Search<'_> {
@@ -162,7 +181,10 @@ impl Search<'_> {
     }
 
     pub(super) fn key_without_armour(&mut self, at: usize) {
-        if at >= self.done.private_key && starts_private_key(self.text, at) && run_end(self.text, at) - at >= FULL_LINE {
+        if at >= self.done.private_key
+            && starts_private_key(self.text, at)
+            && run_end(self.text, at) - at >= FULL_LINE
+        {
             self.key_after(at, at);
         }
     }
@@ -203,7 +225,12 @@ impl Search<'_> {
             let is_next = skip_breaks(text, end) == run.start;
             let is_last = skip_breaks(text, run.end) >= range.end;
             let is_body = word.len() >= FULL_LINE
-                || is_next && (is_closed || word.len() >= 4 && !is_plain_word(word) && !reads_as_words(word) && word.iter().any(u8::is_ascii_alphabetic))
+                || is_next
+                    && (is_closed
+                        || word.len() >= 4
+                            && !is_plain_word(word)
+                            && !reads_as_words(word)
+                            && word.iter().any(u8::is_ascii_alphabetic))
                 || is_closed && piece.is_some() && (is_last || ends_payload(text, run.end));
             if is_body {
                 let joined = piece.take_if(|_| is_next).map_or(run.start, |piece| piece.start);
@@ -224,7 +251,8 @@ impl Search<'_> {
     /// Masks the lines after the one at `anchor`, as far as they look like a key's.
     fn key_lines(&mut self, anchor: usize, mut after_full_line: bool) {
         let text = self.text;
-        let (mut column, mut lead) = (anchor - lines::start_within(text, anchor, MAX_LINE_LEN), text.before(anchor));
+        let (mut column, mut lead) =
+            (anchor - lines::start_within(text, anchor, MAX_LINE_LEN), text.before(anchor));
         // Short lines that may be words. They are masked if more of the key follows.
         let mut pending = [const { 0..0 }; MAX_GAP];
         let (mut at, mut gap) = (anchor, 0);
@@ -233,12 +261,15 @@ impl Search<'_> {
             let start = &text[content.start..content.end.min(line + MAX_LINE_LEN)];
             let holds = |wanted: &str| memchr::memmem::find(start, wanted.as_bytes()).is_some();
             let is_end = holds("--END ") || holds("-- END ");
-            let unbroken = (content.len() >= FULL_LINE && run_end(text, content.start) == content.end).then(|| content.clone());
+            let unbroken = (content.len() >= FULL_LINE && run_end(text, content.start) == content.end)
+                .then(|| content.clone());
             let full = unbroken.or_else(|| full_payload(text, line..content.end));
             let short = short_payload(text, line, column, lead).filter(|_| !is_end);
             let is_random = |run: &Range<usize>| {
                 let word = &text[run.clone()];
-                (after_full_line || word.len() >= 12) && !is_plain_word(word) && (word.ends_with(b"=") || !reads_as_words(word))
+                (after_full_line || word.len() >= 12)
+                    && !is_plain_word(word)
+                    && (word.ends_with(b"=") || !reads_as_words(word))
             };
             let payload = full.clone().or(short.clone().filter(is_random));
             if is_end || payload.is_some() {
@@ -247,7 +278,9 @@ impl Search<'_> {
                     self.mask_key(range);
                 }
                 gap = 0;
-            } else if gap < MAX_GAP && (short.is_some() || content.end <= line + column || HEADERS.into_iter().any(holds)) {
+            } else if gap < MAX_GAP
+                && (short.is_some() || content.end <= line + column || HEADERS.into_iter().any(holds))
+            {
                 pending[gap] = short.unwrap_or_default();
                 gap += 1;
             } else {
@@ -271,9 +304,16 @@ impl Search<'_> {
         let start = trim_escape(text, start).min(armour);
         let (mut body, mut is_open) = (None::<Range<usize>>, false);
         for run in runs(text, start..armour) {
-            let follows = body.as_ref().filter(|body| is_open && skip_breaks(text, body.end) == run.start).map(|body| body.start);
+            let follows = body
+                .as_ref()
+                .filter(|body| is_open && skip_breaks(text, body.end) == run.start)
+                .map(|body| body.start);
             let word = &text[run.clone()];
-            is_open = is_full(word) || word.len() >= 8 && !reads_as_words(word) && text.before(run.start) != b'.' && !HEX.covers(word);
+            is_open = is_full(word)
+                || word.len() >= 8
+                    && !reads_as_words(word)
+                    && text.before(run.start) != b'.'
+                    && !HEX.covers(word);
             if is_open || follows.is_some() {
                 body = Some(follows.unwrap_or(run.start)..run.end);
             }
@@ -283,7 +323,7 @@ impl Search<'_> {
         }
         let line = lines::start_within(text, armour, MAX_LINE_LEN);
         if text.before(line) == b'\n' {
-            for payload in payloads_before(text, line) {
+            for payload in payloads_before(self.engine, text, line) {
                 self.tie(payload.start..armour + 1);
                 self.mask(payload, RuleId::PrivateKey);
             }

@@ -9,22 +9,33 @@ use crate::text::{Peek, lines};
 
 /// How many more lines a string may take before it counts as unterminated.
 pub(super) const MAX_STRING_LINES: usize = 64;
+/// How many unescaped quotes a string may hold. Without a limit, one string after another would read to the line's end.
+const MAX_STRAY_QUOTES: usize = 4;
 
 impl Search<'_> {
     /// The content of the string that opens at `opening`, and its end.
     ///
     /// An unterminated string ends with its line, or with the JSON string that it stands in.
-    pub(super) fn string(&mut self, anchor: usize, opening: usize, quote: Quote) -> Option<(Range<usize>, usize)> {
+    pub(super) fn string(
+        &mut self,
+        anchor: usize,
+        opening: usize,
+        quote: Quote,
+    ) -> Option<(Range<usize>, usize)> {
         let (text, start) = (self.text, opening + quote.len());
         // In `{"prompt": "password: ", "n": 1}` the quote after the key closes a string.
-        if self.closes_string(opening, start - 1) || quote.mark == b'\'' && closes_prompt(text, anchor, start) {
+        if self.closes_string(opening, start - 1) || quote.mark == b'\'' && closes_prompt(text, anchor, start)
+        {
             return None;
         }
         let triple = [quote.mark; 3];
-        if quote.level == 0 && text.rest(opening).starts_with(&triple) && !self.strings.is_open(text, opening, 0) {
+        if quote.level == 0
+            && text.rest(opening).starts_with(&triple)
+            && !self.strings.is_open(text, opening, 0)
+        {
             return Some(self.triple_quoted(anchor, opening + 3, &triple));
         }
-        let mut at = start;
+        let (mut at, mut strays) = (start, 0);
         loop {
             at = text.skip(at, |byte| !is_quote(byte) && !is_break(byte));
             if is_break(text.at(at)) {
@@ -37,7 +48,13 @@ impl Search<'_> {
                 // SQL and CSV double a quote to escape it, and `'it's'` means no harm either.
                 if text.at(at + 1) == quote.mark && at > start {
                     at += 1;
-                } else if at == start || !ALNUM.has(text.at(at + 1)) || !closes_soon(text, at + 1, quote) {
+                } else if at > start
+                    && strays < MAX_STRAY_QUOTES
+                    && ALNUM.has(text.at(at + 1))
+                    && closes_soon(text, at + 1, quote)
+                {
+                    strays += 1;
+                } else {
                     return Some((content, at + 1));
                 }
             } else if self.closes_string(opening, at) {
@@ -101,8 +118,12 @@ impl Search<'_> {
             let content = lines::content(text, line);
             let mark = text.skip(content.start, |byte| byte != quote.mark && byte != b'\n').min(content.end);
             let words = &text[content.start..mark];
-            let is_field = words.windows(2).any(|pair| pair == b": ") || words.ends_with(b"=") && mark + 1 < content.end;
-            if words.is_empty() && mark == content.end || is_field || content.start == line && words.contains(&b' ') {
+            let is_field =
+                words.windows(2).any(|pair| pair == b": ") || words.ends_with(b"=") && mark + 1 < content.end;
+            if words.is_empty() && mark == content.end
+                || is_field
+                || content.start == line && words.contains(&b' ')
+            {
                 return None;
             }
             if mark < content.end {
@@ -117,7 +138,9 @@ impl Search<'_> {
 
 /// `input('Password: ')`: the quote closes the string that the key stands in.
 fn closes_prompt(text: &[u8], anchor: usize, after_quote: usize) -> bool {
-    let is_followed = matches!(text.at(after_quote), b')' | b'\n' | b'\r') || text.has(after_quote, ", ") || text.has(after_quote, " +");
+    let is_followed = matches!(text.at(after_quote), b')' | b'\n' | b'\r')
+        || text.has(after_quote, ", ")
+        || text.has(after_quote, " +");
     is_followed && text.before(text.skip_back(anchor, 64, |byte| ALNUM.has(byte) || byte == b' ')) == b'\''
 }
 

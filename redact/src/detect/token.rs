@@ -56,34 +56,45 @@ fn is_inside_blob(text: &[u8], at: usize) -> bool {
     let start = text.skip_back(at, SAMPLE, |byte| ANY_BASE64.has(byte));
     let sample = &text[start..at];
     let is_mixed = sample.iter().any(u8::is_ascii_uppercase) && sample.iter().any(u8::is_ascii_lowercase);
-    start < at && (text.has_before(start, "base64,") || sample.len() == SAMPLE && is_mixed && !reads_as_words(sample))
+    start < at
+        && (text.has_before(start, "base64,")
+            || sample.len() == SAMPLE && is_mixed && !reads_as_words(sample))
 }
 
 impl Search<'_> {
-    pub(super) fn token(&mut self, index: u16, prefix: Range<usize>, trigger: &Trigger<Detector>) {
+    /// Returns whether it masked one.
+    pub(super) fn token(&mut self, index: u16, prefix: Range<usize>, trigger: &Trigger<Detector>) -> bool {
         let (text, format) = (self.text, &FORMATS[usize::from(index)]);
         if trigger.place == Place::Exact {
             let starts_word = !ALNUM.has(text.before(prefix.start)) || !ALNUM.has(text.at(prefix.start));
-            let follows_escape = || trim_escape(text, text.skip_back(prefix.start, 8, |b| ALNUM.has(b))) == prefix.start;
+            let follows_escape =
+                || trim_escape(text, text.skip_back(prefix.start, 8, |b| ALNUM.has(b))) == prefix.start;
             if !(starts_word || follows_escape()) {
-                return;
+                return false;
             }
         }
-        let Some(least_end) = body_end(format, text, prefix.end) else { return };
+        let Some(least_end) = body_end(format, text, prefix.end) else { return false };
         let class = format.tail.class();
-        if prefix.start > self.done.token.start && least_end <= self.done.token.end && !class.has(text.at(self.done.token.end)) {
-            return;
+        if prefix.start > self.done.token.start
+            && least_end <= self.done.token.end
+            && !class.has(text.at(self.done.token.end))
+        {
+            return false;
         }
-        if format.unless_words && reads_as_name(&text[prefix.end..text.skip_at_most(prefix.end, 48, |b| class.has(b))]) {
-            return;
+        if format.unless_words
+            && reads_as_name(&text[prefix.end..text.skip_at_most(prefix.end, 48, |b| class.has(b))])
+        {
+            return false;
         }
         if ALNUM.covers(&trigger.literal) && is_inside_blob(text, prefix.start) {
-            return self.doubt(prefix.start);
+            return false;
         }
         let end = self.tail_end(format.tail, least_end);
-        if self.mask(prefix.start..end, RuleId::Format(index)) && prefix.start >= self.done.token.end {
+        let is_masked = self.mask(prefix.start..end, RuleId::Format(index));
+        if is_masked && prefix.start >= self.done.token.end {
             self.done.token = prefix.start..end;
         }
+        is_masked
     }
 
     fn tail_end(&mut self, tail: Tail, from: usize) -> usize {
@@ -92,7 +103,11 @@ impl Search<'_> {
         let mut end = from;
         loop {
             // Tokens that overlap share their tail, which is then read once.
-            end = if known.contains(&end) { known.end } else { text.skip_at_most(end, 64, |byte| class.has(byte)) };
+            end = if known.contains(&end) {
+                known.end
+            } else {
+                text.skip_at_most(end, 64, |byte| class.has(byte))
+            };
             match escaped_member_end(text, end, class) {
                 Some(escape) => end = escape,
                 None if class.has(text.at(end)) => {}
@@ -119,11 +134,13 @@ impl Search<'_> {
         let header_end = segment_end(start);
         self.done.jwt = header_end;
         let (mut end, mut segments) = (header_end, 1);
-        while segments < 5 && text.at(end) == b'.' && (URL_SAFE.has(text.at(end + 1)) || text.has(end, "..")) {
+        while segments < 5 && text.at(end) == b'.' && (URL_SAFE.has(text.at(end + 1)) || text.has(end, ".."))
+        {
             (end, segments) = (segment_end(end + 1), segments + 1);
         }
         let end = text.skip_back(end, 4, |byte| byte == b'.');
-        if header_end - start >= LONG_WORD_LEN && end - header_end > 10 && self.mask(start..end, RuleId::Jwt) {
+        if header_end - start >= LONG_WORD_LEN && end - header_end > 10 && self.mask(start..end, RuleId::Jwt)
+        {
             self.done.jwt = end;
         }
     }

@@ -38,12 +38,12 @@ impl Search<'_> {
         if start < self.done.url {
             return;
         }
-        let user_end = text.skip_at_most(start, 256, |byte| !ENDS_URL.has(byte) && !b":/?#\\".contains(&byte));
+        let user_end =
+            text.skip_at_most(start, 256, |byte| !ENDS_URL.has(byte) && !b":/?#\\".contains(&byte));
         let (mut host, mut user) = (start, start..user_end);
         if text.at(user_end) == b':' && text.at(start) != b'[' {
             if let Some(at_sign) = self.password_end(user_end + 1) {
                 host = at_sign + 1;
-                self.doubt(user_end);
                 self.mask_unless_stand_in(user_end + 1..at_sign, RuleId::UrlPassword);
                 // `TOKEN:x-oauth-basic@host` has the secret on the other side.
                 if at_sign > user_end + 1 && !text.has(user_end, ":x-oauth-basic@") {
@@ -63,7 +63,9 @@ impl Search<'_> {
     fn password_end(&mut self, start: usize) -> Option<usize> {
         let text = self.text;
         let digits = text.skip_at_most(start, 6, |byte| byte.is_ascii_digit());
-        let is_port = (1..=5).contains(&(digits - start)) && !text.at(digits).is_ascii_alphabetic() && !b"@%!$*_-".contains(&text.at(digits));
+        let is_port = (1..=5).contains(&(digits - start))
+            && !text.at(digits).is_ascii_alphabetic()
+            && !b"@%!$*_-".contains(&text.at(digits));
         if is_port {
             return None;
         }
@@ -71,7 +73,11 @@ impl Search<'_> {
         while at - start < MAX_AUTHORITY_LEN && !ENDS_URL.has(text.at(at)) {
             match text.at(at) {
                 b'@' => at_sign = Some(at),
-                b'/' | b'?' | b',' | b';' | b'\'' | b'\\' if at_sign.is_some_and(|sign| at > sign + 1) && !has_host_ahead(text, at) => break,
+                b'/' | b'?' | b',' | b';' | b'\'' | b'\\'
+                    if at_sign.is_some_and(|sign| at > sign + 1) && !has_host_ahead(text, at) =>
+                {
+                    break;
+                }
                 b':' if text.has(at, "://") => break,
                 _ => {}
             }
@@ -137,11 +143,11 @@ impl Search<'_> {
     pub(super) fn go_data_source(&mut self, at_sign: usize) {
         let text = self.text;
         let floor = self.done.url.min(at_sign);
-        let word = text.skip_back(at_sign, (at_sign - floor).min(256), |byte| !ENDS_URL.has(byte) && byte != b'\'');
+        let word =
+            text.skip_back(at_sign, (at_sign - floor).min(256), |byte| !ENDS_URL.has(byte) && byte != b'\'');
         let colon = text.skip(word, |byte| byte != b':' && byte != b'@');
         if colon < at_sign && text.at(colon) == b':' && !text.has(colon, "://") {
             self.done.url = at_sign;
-            self.doubt(colon);
             self.mask_unless_stand_in(colon + 1..at_sign, RuleId::UrlPassword);
         }
     }
@@ -157,5 +163,7 @@ impl Search<'_> {
 fn has_host_ahead(text: &[u8], at: usize) -> bool {
     let seen = text.skip_back(at, 64, |byte| byte != b'@');
     let next = text.skip_at_most(at, 32, |byte| !ENDS_URL.has(byte) && !b"@=:".contains(&byte));
-    text.at(next) == b'@' && text.before(next) != b'/' && !text[seen..at].iter().any(|byte| b".:".contains(byte))
+    text.at(next) == b'@'
+        && text.before(next) != b'/'
+        && !text[seen..at].iter().any(|byte| b".:".contains(byte))
 }

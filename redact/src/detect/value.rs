@@ -10,7 +10,7 @@ use crate::span::Span;
 use crate::text::class::{ALNUM, is_blank, is_break, is_quote};
 use crate::text::escapes::{skip_colours, skip_padding};
 use crate::text::quotes::{Quote, spelled_quote};
-use crate::text::wordiness::{reads_as_name};
+use crate::text::wordiness::reads_as_name;
 use crate::text::words::{WordSet, is_plain_word};
 use crate::text::{Peek, lines};
 
@@ -29,14 +29,18 @@ impl Search<'_> {
         match key.link {
             Link::Element => return self.element_text(key, start),
             // PHP's `var_dump` puts the value on the next line.
-            Link::SpacedEquals if text.has_before(at, "\"]=>") => start = self.skip_layout(key.name.start, at).unwrap_or(start),
+            Link::SpacedEquals if text.has_before(at, "\"]=>") => {
+                start = self.skip_layout(key.name.start, at).unwrap_or(start)
+            }
             Link::Cell => return self.cell(key, start),
             Link::Argument if is_break(text.at(start)) => return self.argument_on_next_line(key, start),
             Link::Equals if start > skip_colours(text, at) && self.starts_field(start) => return,
             Link::Blank if text.has(start, "is ") => start = skip_padding(text, start + 2),
             _ => {}
         }
-        if let Some(assigned) = after_type_name(text, start).filter(|_| matches!(key.link, Link::Colon | Link::Blank)) {
+        if let Some(assigned) =
+            after_type_name(text, start).filter(|_| matches!(key.link, Link::Colon | Link::Blank))
+        {
             return self.value(&Key { link: Link::SpacedEquals, ..key.clone() }, assigned);
         }
         if let Some(end) = self.one_value(key, start) {
@@ -70,10 +74,13 @@ impl Search<'_> {
         }
         match text.at(start) {
             b'\n' | b'\r' if key.link == Link::Colon => self.value_on_later_lines(key, start),
-            b'|' | b'>' | b'!' | b'&' | b'*' | b'#' if key.link == Link::Colon && self.yaml_syntax(key, start) => {}
+            b'|' | b'>' | b'!' | b'&' | b'*' | b'#'
+                if key.link == Link::Colon && self.yaml_syntax(key, start) => {}
             b'<' if key.link == Link::SpacedEquals && text.has(start, "<<") => self.here_document(key, start),
             b'[' if takes_structure && self.is_list(start) => return self.list(key, start + 1),
-            b'{' if takes_structure && !self.is_braced_password(key, start) => self.wrapped_value(key, start + 1),
+            b'{' if takes_structure && !self.is_braced_password(key, start) => {
+                self.wrapped_value(key, start + 1)
+            }
             _ => return self.bare_value(key, start),
         }
         None
@@ -86,7 +93,9 @@ impl Search<'_> {
             let name_end = text.skip_at_most(at, 16, |byte| byte.is_ascii_alphabetic());
             let name = &text[at.min(name_end)..name_end];
             at = match text.at(name_end) {
-                b'"' | b'\'' | b'\\' if name.is_empty() || matches!(name, b"b" | b"r" | b"u" | b"f" | b"E" | b"N") => {
+                b'"' | b'\'' | b'\\'
+                    if name.is_empty() || matches!(name, b"b" | b"r" | b"u" | b"f" | b"E" | b"N") =>
+                {
                     return Some(if Quote::starting_at(text, name_end).is_some() { name_end } else { start });
                 }
                 b'(' | b'[' if name.at(0).is_ascii_uppercase() && WRAPPERS.has(name) => {
@@ -94,7 +103,9 @@ impl Search<'_> {
                 }
                 // PHP's `var_dump`.
                 b'(' if name == b"string" && text.at(name_end + 1).is_ascii_digit() => {
-                    text.skip_at_most(name_end + 1, 12, |byte| byte.is_ascii_digit() || matches!(byte, b')' | b' '))
+                    text.skip_at_most(name_end + 1, 12, |byte| {
+                        byte.is_ascii_digit() || matches!(byte, b')' | b' ')
+                    })
                 }
                 b'[' if text.has(at, "[]string{") => return Some(at + "[]string".len()),
                 b'[' if text.has(at, "[]byte(") => at + "[]byte(".len(),
@@ -108,7 +119,8 @@ impl Search<'_> {
     pub(super) fn judge(&mut self, key: &Key, value: Range<usize>) {
         match key.sensitivity {
             Sensitivity::Authorization => self.quoted_authorization(key, value),
-            Sensitivity::Cookie | Sensitivity::SetCookie if self.cookies(key, value.start, value.end).is_some() => {}
+            Sensitivity::Cookie | Sensitivity::SetCookie
+                if self.cookies(key, value.start, value.end).is_some() => {}
             _ => self.judge_whole(key, Span::new(value, key.rule)),
         }
     }
@@ -129,7 +141,8 @@ impl Search<'_> {
             Link::Argument => value.at(0) != b'-',
             // A call or a tuple pairs a key with its value. A list of field names does not.
             Link::Comma => {
-                let opener = text.skip_blanks_back(key.name.start.saturating_sub(key.quote.map_or(0, Quote::len)));
+                let opener =
+                    text.skip_blanks_back(key.name.start.saturating_sub(key.quote.map_or(0, Quote::len)));
                 let is_pair = text.before(opener) == b'(' && text.at(text.skip_blanks(end)) == b')';
                 let is_name = is_plain_word(value) || self.engine.keys.classify(value).is_some();
                 !matches!(text.at(text.skip_blanks(end)), b':' | b'=')
@@ -168,14 +181,20 @@ impl Search<'_> {
     fn is_braced_password(&self, key: &Key, start: usize) -> bool {
         let text = self.text;
         let first = text.at(start + 1);
-        let is_object = first <= b' ' || is_quote(first) || matches!(first, b'\\' | b'}' | b'{') || self.starts_field(start + 1);
+        let is_object = first <= b' '
+            || is_quote(first)
+            || matches!(first, b'\\' | b'}' | b'{')
+            || self.starts_field(start + 1);
         key.quote.is_none() && !is_object
     }
 
     fn is_list(&self, start: usize) -> bool {
         let text = self.text;
         let first = text.skip_blanks(start + 1);
-        if is_break(text.at(first)) || matches!(text.at(first), b'{' | b'[' | b'\\') || is_quote(text.at(first)) {
+        if is_break(text.at(first))
+            || matches!(text.at(first), b'{' | b'[' | b'\\')
+            || is_quote(text.at(first))
+        {
             return true;
         }
         // `[a1]b2` is a password, not a list and something else.
@@ -202,7 +221,11 @@ impl Search<'_> {
                 b',' => (expects_item, at) = (true, at + 1),
                 b'{' => return None,
                 // Go prints a list with blanks and no commas, but never over several lines.
-                _ if !expects_item && (!is_blank(text.before(at)) || lines::indentation(text, at).is_some()) => return None,
+                _ if !expects_item
+                    && (!is_blank(text.before(at)) || lines::indentation(text, at).is_some()) =>
+                {
+                    return None;
+                }
                 _ => {
                     let start = self.unwrap(key, at)?;
                     let end = match (Quote::starting_at(text, start), key.quote) {
@@ -220,7 +243,9 @@ impl Search<'_> {
     fn json_scalar(&mut self, key: &Key, start: usize, quote: Quote) -> Option<usize> {
         let end = self.text.skip(start, |byte| ALNUM.has(byte) || matches!(byte, b'.' | b'-' | b'+'));
         let is_item = end > start && !self.strings.is_open(self.text, start, quote.level);
-        is_item.then(|| self.judge_whole(key, Span { quotes: Some(quote.level), ..Span::new(start..end, key.rule) }))?;
+        is_item.then(|| {
+            self.judge_whole(key, Span { quotes: Some(quote.level), ..Span::new(start..end, key.rule) })
+        })?;
         Some(end)
     }
 
@@ -254,7 +279,11 @@ impl Search<'_> {
         let mut end = start;
         loop {
             end = text.skip(end, |byte| !matches!(byte, b'<' | b']' | b'\\' | b'\n' | b'\r'));
-            let is_end = if is_cdata { text.has(end, "]]>") } else { text.at(end) == b'<' || text.has(end, "\\u003c") };
+            let is_end = if is_cdata {
+                text.has(end, "]]>")
+            } else {
+                text.at(end) == b'<' || text.has(end, "\\u003c")
+            };
             if is_end || is_break(text.at(end)) {
                 break;
             }
@@ -263,7 +292,9 @@ impl Search<'_> {
         self.done.key = self.done.key.max(end);
         // Without its closing tag, `<password>` is a placeholder in a usage message.
         let closing = if is_cdata { Some(end) } else { self.skip_layout(key.name.start, end) };
-        if closing.is_some_and(|tag| ["</", "<\\/", "]]>", "\\u003c/"].iter().any(|close| text.has(tag, close))) {
+        if closing
+            .is_some_and(|tag| ["</", "<\\/", "]]>", "\\u003c/"].iter().any(|close| text.has(tag, close)))
+        {
             self.judge(key, start..text.skip_back(end, end - start, is_blank));
         } else if start == at {
             self.done.key = key.name.end;

@@ -27,7 +27,8 @@ pub(super) fn after_mapping_key(text: &[u8], at: usize) -> Option<usize> {
         quote @ (b'"' | b'\'') => text.skip(at + 1, |byte| byte != quote && byte != b'\n') + 1,
         _ => text.skip(at, |byte| DOTTED.has(byte) || byte == b'/'),
     };
-    (colon > at && text.at(colon) == b':' && is_space(text.at(colon + 1))).then(|| text.skip_blanks(colon + 1))
+    (colon > at && text.at(colon) == b':' && is_space(text.at(colon + 1)))
+        .then(|| text.skip_blanks(colon + 1))
 }
 
 /// A line that is not blank.
@@ -53,7 +54,8 @@ impl Search<'_> {
     /// Handles block scalars, tags, anchors and aliases. `false` if `at` starts none of them.
     pub(super) fn yaml_syntax(&mut self, key: &Key, at: usize) -> bool {
         let text = self.text;
-        let indent = lines::indentation(text, key.name.start - key.quote.map_or(0, |_| key.name.start.min(1)));
+        let indent =
+            lines::indentation(text, key.name.start - key.quote.map_or(0, |_| key.name.start.min(1)));
         if is_block_indicator(text, at) {
             if let Some(indent) = indent.filter(|_| key.sensitivity != Sensitivity::Doubtful) {
                 self.block(key.name.start, at, indent, key.rule);
@@ -66,12 +68,26 @@ impl Search<'_> {
         match text.at(at) {
             _ if indent.is_none() || !is_blank(text.before(at)) => return false,
             b'#' if is_blank(text.at(at + 1)) => self.value_on_later_lines(key, at),
-            b'!' | b'&' if has_more && (text.at(at) == b'&' || text.at(at + 1) == b'!') && text.at(next).is_ascii_graphic() && !b"!&".contains(&text.at(next)) => {
+            b'!' | b'&'
+                if has_more
+                    && (text.at(at) == b'&' || text.at(at + 1) == b'!')
+                    && text.at(next).is_ascii_graphic()
+                    && !b"!&".contains(&text.at(next)) =>
+            {
                 self.one_value(key, next);
             }
             // `!Ref Name` and `!secret name` say where to look.
-            b'!' => return has_more && ["ref ", "sub ", "getatt ", "secret ", "env ", "vault "].iter().any(|tag| text.has(at + 1, tag)),
-            b'*' => return lines::is_finished(text, name_end) && crate::text::wordiness::reads_as_words(&text[at..name_end]) && !text[at..name_end].iter().any(u8::is_ascii_digit),
+            b'!' => {
+                return has_more
+                    && ["ref ", "sub ", "getatt ", "secret ", "env ", "vault "]
+                        .iter()
+                        .any(|tag| text.has(at + 1, tag));
+            }
+            b'*' => {
+                return lines::is_finished(text, name_end)
+                    && crate::text::wordiness::reads_as_words(&text[at..name_end])
+                    && !text[at..name_end].iter().any(u8::is_ascii_digit);
+            }
             _ => return false,
         }
         true
@@ -98,14 +114,18 @@ impl Search<'_> {
     /// After `key:`, an indented scalar or a list of them. A mapping has keys of its own.
     pub(super) fn value_on_later_lines(&mut self, key: &Key, mut at: usize) {
         let (text, anchor) = (self.text, key.name.start);
-        let Some(indent) = lines::indentation(text, anchor.saturating_sub(key.quote.map_or(0, Quote::len))) else { return };
+        let Some(indent) = lines::indentation(text, anchor.saturating_sub(key.quote.map_or(0, Quote::len)))
+        else {
+            return;
+        };
         // On a line of its own, a value is read like one that follows `key = `.
         let key = Key { link: Link::SpacedEquals, ..key.clone() };
         while let Some(Line { indent: depth, content }) = self.filled_line(anchor, at) {
             let is_item = text[content.clone()].starts_with(b"- ");
             let start = if is_item { text.skip_blanks(content.start + 1) } else { content.start };
             let is_scalar = after_mapping_key(text, start).is_none() && !b"#{".contains(&text.at(start));
-            let is_one_word = !text[start..content.end].contains(&b' ') || Quote::starting_at(text, start).is_some();
+            let is_one_word =
+                !text[start..content.end].contains(&b' ') || Quote::starting_at(text, start).is_some();
             if depth + usize::from(is_item) <= indent || !is_scalar || !(is_item || is_one_word) {
                 return;
             }
@@ -118,7 +138,8 @@ impl Search<'_> {
     /// A flag that ends its line, with its value as the next item of a YAML or JSON list.
     pub(super) fn argument_on_next_line(&mut self, key: &Key, at: usize) {
         let (text, anchor) = (self.text, key.name.start);
-        if lines::indentation(text, anchor.saturating_sub(key.quote.map_or(0, Quote::len))).is_some_and(|column| column > 0)
+        if lines::indentation(text, anchor.saturating_sub(key.quote.map_or(0, Quote::len)))
+            .is_some_and(|column| column > 0)
             && let Some(line) = self.filled_line(anchor, at)
         {
             let start = line.content.start;

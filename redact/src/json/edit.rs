@@ -28,7 +28,8 @@ impl Edit {
 
 /// The edits for some tokens, out of all, which are in order.
 pub(super) fn of(edits: &[Edit], tokens: Range<usize>) -> &[Edit] {
-    &edits[edits.partition_point(|edit| edit.token < tokens.start)..edits.partition_point(|edit| edit.token < tokens.end)]
+    &edits[edits.partition_point(|edit| edit.token < tokens.start)
+        ..edits.partition_point(|edit| edit.token < tokens.end)]
 }
 
 pub(super) fn write(text: &[u8], edits: &[Edit], out: &mut Vec<u8>) {
@@ -56,7 +57,8 @@ pub(super) fn in_source<'a>(tape: Tape<'a>, edits: &'a [Edit]) -> impl Iterator<
         edits.iter().map(move |edit| {
             let escaped = edit.text.replace('\\', "\\\\").replace('"', "\\\"");
             let text = if token.kind == Kind::Number { format!("\"{escaped}\"") } else { escaped };
-            let range = token.start + offsets.raw(edit.range.start)..token.start + offsets.raw(edit.range.end);
+            let range =
+                token.start + offsets.raw(edit.range.start)..token.start + offsets.raw(edit.range.end);
             Edit { range, text, ..*edit }
         })
     })
@@ -81,7 +83,12 @@ pub(super) fn keep_keys_apart(tape: Tape<'_>, object: usize, edits: &[Edit]) -> 
             suffix = format!(" ({count})");
         }
         let end = original.len();
-        suffixes.extend(tokens.into_iter().map(|token| Edit { token, range: end..end, text: suffix.clone(), rule: None }));
+        suffixes.extend(tokens.into_iter().map(|token| Edit {
+            token,
+            range: end..end,
+            text: suffix.clone(),
+            rule: None,
+        }));
     }
     suffixes
 }
@@ -102,7 +109,9 @@ pub(super) fn pointers(tape: Tape<'_>, edits: &[Edit]) -> Vec<String> {
         }
         let Some((container, children, len)) = open.last_mut() else { break };
         let keys = usize::from(tape.tokens[*container].kind == Kind::Object);
-        let Some((position, child)) = children.find(|&(_, child)| !of(edits, child - keys..tape.after(child)).is_empty()) else {
+        let Some((position, child)) =
+            children.find(|&(_, child)| !of(edits, child - keys..tape.after(child)).is_empty())
+        else {
             open.pop();
             continue;
         };

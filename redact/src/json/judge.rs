@@ -75,7 +75,15 @@ pub(super) fn judge_marked(engine: &Engine, source: &[u8], tokens: &[Token], nes
     // Paths and types belong to the outer document only.
     let progress = if nesting == 0 { engine.json.paths.at_root() } else { Progress::default() };
     let (tape, strings_only) = (Tape { source, tokens }, engine.json.strings_only && nesting == 0);
-    let mut judge = Judge { engine, tape, nesting, searches_every_string, strings_only, edits: Vec::new(), pending: Vec::new() };
+    let mut judge = Judge {
+        engine,
+        tape,
+        nesting,
+        searches_every_string,
+        strings_only,
+        edits: Vec::new(),
+        pending: Vec::new(),
+    };
     judge.visit(0, Role::Ordinary, progress);
     while let Some((index, role, progress)) = judge.pending.pop() {
         match tape.tokens[index].kind {
@@ -119,7 +127,7 @@ impl Judge<'_> {
             is_list |= *key == *b"kind" && *tape.text(value) == *b"SecretList";
             let is_secure_type = key.eq_ignore_ascii_case(b"type") && *tape.text(value) == *b"SecureString";
             named = named.or_else(|| NAME_FIELDS.has(&key).then(|| self.names_secret(value))?);
-            named = named.or(is_secure_type.then_some(Role::Sensitive(value, Sensitivity::Password)));
+            named = is_secure_type.then_some(Role::Sensitive(value, Sensitivity::Password)).or(named);
         }
         // `"password": {"value": …}` hands its role on to the field that holds the value.
         let named = named.or(Some(role).filter(|role| matches!(role, Role::Sensitive(..))));
@@ -129,11 +137,16 @@ impl Judge<'_> {
             let own_role = match role {
                 Role::Secret(_) | Role::Kept => role,
                 _ if !is_marked(key) && named.is_none() && !is_list => Role::Ordinary,
-                _ if is_data_field(&tape.text(key)) && *is_secret.get_or_insert_with(|| self.is_secret_object(object, role)) => {
+                _ if is_data_field(&tape.text(key))
+                    && *is_secret.get_or_insert_with(|| self.is_secret_object(object, role)) =>
+                {
                     Role::Secret(RuleId::KubernetesSecret)
                 }
                 _ if is_list && *tape.text(key) == *b"items" => Role::ListedSecret,
-                _ => self.sensitive(key).or(named.filter(|_| VALUE_FIELDS.has(&tape.text(key)))).unwrap_or_else(|| self.entry_role(role, key)),
+                _ => self
+                    .sensitive(key)
+                    .or(named.filter(|_| VALUE_FIELDS.has(&tape.text(key))))
+                    .unwrap_or_else(|| self.entry_role(role, key)),
             };
             if role != Role::Kept && !self.strings_only {
                 has_masked_key |= self.search(key);
@@ -148,36 +161,47 @@ impl Judge<'_> {
 
     fn is_secret_object(&self, object: usize, role: Role) -> bool {
         let tape = self.tape;
-        let is_other_kind = |value: usize| *tape.text(value - 1) == *b"kind" && *tape.text(value) != *b"Secret";
-        let is_marked = tape.children(object).any(|value| marks_secret(&tape.text(value - 1), &tape.text(value)));
+        let is_other_kind =
+            |value: usize| *tape.text(value - 1) == *b"kind" && *tape.text(value) != *b"Secret";
+        let is_marked =
+            tape.children(object).any(|value| marks_secret(&tape.text(value - 1), &tape.text(value)));
         (role == Role::ListedSecret || is_marked && !tape.children(object).any(is_other_kind))
             && !self.engine.disabled.contains(&RuleId::KubernetesSecret)
     }
 
     /// The role of the value of the key at `key`, if that is sensitive. A route such as `/oauth/token` is not.
     fn sensitive(&self, key: usize) -> Option<Role> {
-        self.names_secret(key).filter(|_| self.tape.text(key).at(0) != b'/')
+        let may_be_route =
+            |text: &[u8]| text.at(0) == b'/' || self.engine.replacer.mask_end(text, 0).is_some();
+        self.names_secret(key).filter(|_| !may_be_route(&self.tape.text(key)))
     }
 
     /// The role of what the string at `name` names, if that is sensitive.
     fn names_secret(&self, name: usize) -> Option<Role> {
         let text = self.tape.tokens[name].is_marked.then(|| self.tape.text(name))?;
-        let is_mask = text.ends_with(b"]") && self.engine.replacer.holds_mask(&text);
-        self.engine.keys.classify(&text).filter(|_| !is_mask).map(|sensitivity| Role::Sensitive(name, sensitivity))
+        // A mask is no word of a name, and parts those before it from those after.
+        let words = text.rest(self.engine.replacer.last_mask_end(&text).unwrap_or_default());
+        self.engine.keys.classify(words).map(|sensitivity| Role::Sensitive(name, sensitivity))
     }
 
     /// A plural holds one secret under each key, as in `"passwords": {"ada": …}`.
     fn entry_role(&self, map_role: Role, key: usize) -> Role {
         let Role::Sensitive(map, _) = map_role else { return Role::Ordinary };
         let (map, key) = (self.tape.text(map), self.tape.text(key));
-        let is_plural = ["passwords", "secrets", "tokens", "keys"].iter().any(|end| map.has_before(map.len(), end));
+        let is_plural =
+            ["passwords", "secrets", "tokens", "keys"].iter().any(|end| map.has_before(map.len(), end));
         let is_about_map = words_backwards(&key).next().is_some_and(|word| DESCRIPTORS.has(word));
-        if is_plural && !is_about_map && !self.engine.keys.is_exempt(&key) { map_role } else { Role::Ordinary }
+        if is_plural && !is_about_map && !self.engine.keys.is_exempt(&key) {
+            map_role
+        } else {
+            Role::Ordinary
+        }
     }
 
     fn array(&mut self, array: usize, role: Role, progress: &Progress) {
         let tape = self.tape;
-        let may_be_command = role == Role::Ordinary && tape.children(array).any(|item| tape.tokens[item].is_marked);
+        let is_open = matches!(role, Role::Ordinary | Role::Sensitive(_, Sensitivity::Doubtful));
+        let may_be_command = is_open && tape.children(array).any(|item| tape.tokens[item].is_marked);
         let (mut arguments, mut previous) = (Arguments::default(), None);
         for (position, item) in tape.children(array).enumerate() {
             let (progress, mut own_role) = (self.step(progress, || position.to_string().into_bytes()), role);
@@ -186,31 +210,41 @@ impl Judge<'_> {
                 if arguments.is_secret(&text) {
                     own_role = Role::Secret(RuleId::CommandLine);
                 } else if let Some(name) = previous.filter(|&name| is_value_of(&tape.text(name), &text)) {
-                    own_role = self.sensitive(name).unwrap_or_default();
+                    own_role = self.sensitive(name).unwrap_or(role);
                 }
             }
-            previous = Some(item).filter(|_| own_role == Role::Ordinary && tape.tokens[item].is_marked);
+            previous = Some(item).filter(|_| own_role == role && tape.tokens[item].is_marked);
             self.visit(item, own_role, progress);
         }
     }
 
     fn scalar(&mut self, index: usize, role: Role) {
         let (engine, token) = (self.engine, self.tape.tokens[index]);
-        if role == Role::Kept || token.kind == Kind::Literal || token.kind == Kind::Number && self.strings_only {
+        if role == Role::Kept
+            || token.kind == Kind::Literal
+            || token.kind == Kind::Number && self.strings_only
+        {
             return;
         }
         let rule = match role {
-            Role::Secret(rule @ RuleId::MaskedPath) => (!engine.replacer.is_mask(&self.tape.text(index))).then_some(rule),
+            Role::Secret(rule @ RuleId::MaskedPath) => {
+                (!engine.replacer.is_mask(&self.tape.text(index))).then_some(rule)
+            }
             Role::Secret(rule) => (!is_stand_in(&self.tape.text(index), &engine.replacer)).then_some(rule),
             Role::Sensitive(name, sensitivity) => {
                 let text = self.tape.text(index);
-                let credentials = has_scheme(&text).filter(|_| sensitivity == Sensitivity::Authorization).unwrap_or(&text);
-                is_secret(&self.tape.text(name), sensitivity, credentials, &engine.replacer).then(|| sensitivity.rule())
+                let credentials =
+                    has_scheme(&text).filter(|_| sensitivity == Sensitivity::Authorization).unwrap_or(&text);
+                is_secret(&self.tape.text(name), sensitivity, credentials, &engine.replacer)
+                    .then(|| sensitivity.rule())
             }
             _ => None,
         };
-        match rule.map(|rule| (rule, self.tape.text(index))).filter(|(rule, text)| engine.masks(*rule, text)) {
-            Some((rule, text)) => self.edits.push(Edit::mask(engine, index, &text, &Span::new(0..text.len(), rule))),
+        match rule.map(|rule| (rule, self.tape.text(index))).filter(|(rule, text)| engine.masks(*rule, text))
+        {
+            Some((rule, text)) => {
+                self.edits.push(Edit::mask(engine, index, &text, &Span::new(0..text.len(), rule)))
+            }
             None if token.is_text() => _ = self.search(index),
             None => {}
         }

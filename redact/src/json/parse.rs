@@ -57,7 +57,8 @@ impl Parser {
                     let Some(token) = string(source, at + 1) else { break Step::Invalid };
                     self.tokens.push(token);
                     let has_colon = source.at(token.end + 1) == b':';
-                    (at, expect) = (token.end + 1 + usize::from(has_colon), if has_colon { Value } else { Colon });
+                    (at, expect) =
+                        (token.end + 1 + usize::from(has_colon), if has_colon { Value } else { Colon });
                     continue;
                 }
                 (b' ' | b'\t' | b'\r' | b'\n', _) => {
@@ -75,13 +76,17 @@ impl Parser {
                 }
                 (b'{' | b'[', Value | ValueOrClose) => {
                     self.open.push(self.tokens.len());
-                    self.tokens.push(Token::new(if byte == b'{' { Kind::Object } else { Kind::Array }, at..at));
+                    self.tokens
+                        .push(Token::new(if byte == b'{' { Kind::Object } else { Kind::Array }, at..at));
                     (at, expect) = (at + 1, if byte == b'{' { KeyOrClose } else { ValueOrClose });
                     continue;
                 }
                 (b'}', KeyOrClose | CommaOrClose) | (b']', ValueOrClose | CommaOrClose) => {
                     let kind = if byte == b'}' { Kind::Object } else { Kind::Array };
-                    let Some(opened) = self.open.pop().filter(|&opened| self.tokens[opened].kind == kind) else { break Step::Invalid };
+                    let Some(opened) = self.open.pop().filter(|&opened| self.tokens[opened].kind == kind)
+                    else {
+                        break Step::Invalid;
+                    };
                     self.tokens[opened].end = self.tokens.len();
                     at += 1;
                 }
@@ -96,7 +101,9 @@ impl Parser {
             // A value has ended.
             match self.innermost() {
                 None => break Step::Complete(at),
-                Some(kind) if source.at(at) == b',' => (at, expect) = (at + 1, if kind == Kind::Object { Key } else { Value }),
+                Some(kind) if source.at(at) == b',' => {
+                    (at, expect) = (at + 1, if kind == Kind::Object { Key } else { Value })
+                }
                 Some(_) => expect = CommaOrClose,
             }
         };
@@ -125,13 +132,16 @@ pub(crate) fn scalars_of_line(text: &[u8], line: Range<usize>, scalars: &mut Vec
     while at < content.end {
         let token = match text[at] {
             byte @ (b' ' | b'\t' | b'\r' | b',' | b':' | b'[' | b']' | b'{' | b'}') => {
-                (at, follows_value) = (at + 1, follows_value && !matches!(byte, b',' | b':') || matches!(byte, b']' | b'}'));
+                (at, follows_value) =
+                    (at + 1, follows_value && !matches!(byte, b',' | b':') || matches!(byte, b']' | b'}'));
                 continue;
             }
             _ if follows_value => None,
             b'"' => string(text, at + 1),
             // Only a string is a key, and a number that is all of its line is as likely not JSON.
-            _ => scalar(text, at).filter(|token| text.at(token.end) != b':' && (token.start > line.start || token.end < content.end)),
+            _ => scalar(text, at).filter(|token| {
+                text.at(token.end) != b':' && (token.start > line.start || token.end < content.end)
+            }),
         };
         let Some(token) = token else { return scalars.clear() };
         if token.kind != Kind::Literal {
@@ -181,7 +191,8 @@ fn scalar(source: &[u8], start: usize) -> Option<Token> {
         let literal = literals.into_iter().find(|word| source.rest(start).starts_with(word.as_bytes()))?;
         return Some(Token::new(Kind::Literal, start..start + literal.len()));
     }
-    let digits = |from: usize| Some(source.skip(from, |byte| byte.is_ascii_digit())).filter(|&end| end > from);
+    let digits =
+        |from: usize| Some(source.skip(from, |byte| byte.is_ascii_digit())).filter(|&end| end > from);
     let whole = start + usize::from(source.at(start) == b'-');
     let mut end = if source.at(whole) == b'0' { whole + 1 } else { digits(whole)? };
     if source.at(end) == b'.' {

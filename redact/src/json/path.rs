@@ -56,7 +56,11 @@ impl Paths {
     }
 
     pub(super) fn verdict(&self, progress: &Progress) -> Option<Verdict> {
-        progress.0.iter().filter_map(|&at| if let Segment::End(verdict) = self.0[at] { Some(verdict) } else { None }).max()
+        progress
+            .0
+            .iter()
+            .filter_map(|&at| if let Segment::End(verdict) = self.0[at] { Some(verdict) } else { None })
+            .max()
     }
 
     /// `**` also matches no segment at all.
@@ -77,6 +81,11 @@ impl Progress {
 
 fn glob_matches(parts: &[Vec<u8>], name: &[u8]) -> bool {
     let [first, middle @ .., last] = parts else { return parts.first().is_some_and(|only| only == name) };
-    let Some(between) = name.strip_prefix(&first[..]).and_then(|rest| rest.strip_suffix(&last[..])) else { return false };
-    middle.iter().try_fold(between, |rest, part| rest.get(memchr::memmem::find(rest, part)? + part.len()..)).is_some()
+    let Some(between) = name.strip_prefix(&first[..]).and_then(|rest| rest.strip_suffix(&last[..])) else {
+        return false;
+    };
+    middle
+        .iter()
+        .try_fold(between, |rest, part| rest.get(memchr::memmem::find(rest, part)? + part.len()..))
+        .is_some()
 }

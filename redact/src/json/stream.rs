@@ -132,13 +132,23 @@ impl JsonStream {
     }
 
     /// Releases the document or the line at `start`, and returns its length.
-    fn next_unit(&mut self, held: &[u8], start: usize, is_last: bool, out: &mut Vec<u8>) -> Result<Option<usize>, JsonError> {
+    fn next_unit(
+        &mut self,
+        held: &[u8],
+        start: usize,
+        is_last: bool,
+        out: &mut Vec<u8>,
+    ) -> Result<Option<usize>, JsonError> {
         let (rest, was_read) = (&held[start..], start < self.broken_until);
         let bom = if rest.starts_with(lines::BOM) { lines::BOM.len() } else { 0 };
         let first = rest.skip_blanks(bom);
         // Amid text, a line such as `42` is no document, and neither is the inside of a broken one.
         let is_inside_broken = self.is_in_broken && first > bom;
-        let may_be_json = if self.is_in_text { b"{[".contains(&rest.at(first)) && !is_inside_broken } else { rest.at(first) > b' ' };
+        let may_be_json = if self.is_in_text {
+            b"{[".contains(&rest.at(first)) && !is_inside_broken
+        } else {
+            rest.at(first) > b' '
+        };
         if may_be_json {
             // Trying only its own line keeps a line from being read once for each line before it.
             let source = if was_read { &rest[..lines::next(rest, first)] } else { rest };
@@ -179,11 +189,14 @@ impl JsonStream {
         let engine = &self.redactor.engine;
         let edits = judge_marked(engine, source, &self.parser.tokens, 0);
         let tape = Tape { source, tokens: &self.parser.tokens };
-        let placed: Vec<Edit> = if edits.is_empty() { Vec::new() } else { edit::in_source(tape, &edits).collect() };
+        let placed: Vec<Edit> =
+            if edits.is_empty() { Vec::new() } else { edit::in_source(tape, &edits).collect() };
         edit::write(source, &placed, out);
         if let Some(Log { findings, position }) = &mut self.text.log {
             let located = placed.iter().zip(edit::pointers(tape, &edits));
-            let secrets = located.filter_map(|(edit, pointer)| Some((edit.range.clone(), engine.rule_name(edit.rule?), Some(pointer))));
+            let secrets = located.filter_map(|(edit, pointer)| {
+                Some((edit.range.clone(), engine.rule_name(edit.rule?), Some(pointer)))
+            });
             position.locate(source, secrets, findings);
         }
     }

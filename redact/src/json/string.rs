@@ -5,14 +5,17 @@ use crate::text::escapes::hex_value;
 
 /// The character that the escape at `at` stands for, and the escape's length.
 fn escape_at(raw: &[u8], at: usize) -> (char, usize) {
-    let unit = |at: usize| raw.get(at + 2..at + 6).filter(|_| raw.rest(at).starts_with(b"\\u")).and_then(hex_value);
+    let unit =
+        |at: usize| raw.get(at + 2..at + 6).filter(|_| raw.rest(at).starts_with(b"\\u")).and_then(hex_value);
     let Some(first) = unit(at) else {
         let named = [(b'b', 8), (b'f', 12), (b'n', b'\n'), (b'r', b'\r'), (b't', b'\t')];
-        let byte = named.iter().find(|(name, _)| *name == raw.at(at + 1)).map_or(raw.at(at + 1), |(_, byte)| *byte);
+        let byte =
+            named.iter().find(|(name, _)| *name == raw.at(at + 1)).map_or(raw.at(at + 1), |(_, byte)| *byte);
         return (char::from(byte), 2);
     };
     let units = [first as u16, unit(at + 6).unwrap_or_default() as u16];
-    let character = char::decode_utf16(units).next().and_then(Result::ok).unwrap_or(char::REPLACEMENT_CHARACTER);
+    let character =
+        char::decode_utf16(units).next().and_then(Result::ok).unwrap_or(char::REPLACEMENT_CHARACTER);
     (character, 6 * character.len_utf16())
 }
 

@@ -58,7 +58,8 @@ impl Layout {
 
     fn push_value<'a>(&mut self, value: &'a Value, byte_arrays: ByteArrays) -> Option<Children<'a>> {
         let byte = |item: &Value| item.as_u64().and_then(|number| u8::try_from(number).ok());
-        let are_bytes = |items: &[Value]| items.len() >= MIN_BYTES && items.iter().all(|item| byte(item).is_some());
+        let are_bytes =
+            |items: &[Value]| items.len() >= MIN_BYTES && items.iter().all(|item| byte(item).is_some());
         match value {
             Value::Array(items) if byte_arrays == ByteArrays::AreText && are_bytes(items) => {
                 self.push(Kind::Bytes, |source| source.extend(items.iter().filter_map(byte)));
@@ -71,7 +72,9 @@ impl Layout {
                 self.push(Kind::Object, |_| ());
                 return Some(Children::Members(members.iter()));
             }
-            Value::String(text) => self.push(Kind::String, |source| source.extend_from_slice(text.as_bytes())),
+            Value::String(text) => {
+                self.push(Kind::String, |source| source.extend_from_slice(text.as_bytes()))
+            }
             Value::Number(number) => self.push(Kind::Number, |source| _ = write!(source, "{number}")),
             Value::Bool(_) | Value::Null => self.push(Kind::Literal, |_| ()),
         }
@@ -84,7 +87,9 @@ impl Layout {
         write(&mut self.source);
         let mut token = Token::new(kind, start..self.source.len());
         // JSON text has to escape these, and a string with an escape is always searched.
-        token.is_marked = self.source[start..].iter().fold(false, |any, &byte| any | (byte < b' ') | (byte == b'"') | (byte == b'\\'));
+        token.is_marked = self.source[start..]
+            .iter()
+            .fold(false, |any, &byte| any | (byte < b' ') | (byte == b'"') | (byte == b'\\'));
         self.tokens.push(token);
         self.source.extend_from_slice(b"\",");
     }
@@ -100,7 +105,9 @@ pub(crate) fn findings(engine: &Engine, root: &Value) -> Vec<Finding> {
     let (mut findings, mut pointers) = (Vec::new(), edit::pointers(layout.tape(), &edits).into_iter());
     for edits in edits.chunk_by(|a, b| a.token == b.token) {
         let located = edits.iter().zip(&mut pointers);
-        let secrets = located.filter_map(|(edit, pointer)| Some((edit.range.clone(), engine.rule_name(edit.rule?), Some(pointer))));
+        let secrets = located.filter_map(|(edit, pointer)| {
+            Some((edit.range.clone(), engine.rule_name(edit.rule?), Some(pointer)))
+        });
         Position::default().locate(&layout.tape().text(edits[0].token), secrets, &mut findings);
     }
     findings
@@ -119,7 +126,9 @@ pub(crate) fn redact(engine: &Engine, root: &mut Value, byte_arrays: ByteArrays)
             (Kind::Object, Value::Object(members)) => {
                 let renamed = rename_keys(tape, index, own, members);
                 let members = members.iter_mut().zip(tape.children(index));
-                pending.extend(members.map(|((key, value), token)| (*renamed.get(key).unwrap_or(&token), value)));
+                pending.extend(
+                    members.map(|((key, value), token)| (*renamed.get(key).unwrap_or(&token), value)),
+                );
             }
             (Kind::Bytes, value) => *value = edit::edited(tape, index, own).into(),
             (_, value) => *value = edited_string(tape, index, own).into(),
@@ -133,7 +142,12 @@ fn edited_string(tape: Tape<'_>, token: usize, edits: &[Edit]) -> String {
 }
 
 /// If any key changes, the map may reorder. Then this returns the token of each member's value, by its key.
-fn rename_keys(tape: Tape<'_>, object: usize, edits: &[Edit], members: &mut Map<String, Value>) -> HashMap<String, usize> {
+fn rename_keys(
+    tape: Tape<'_>,
+    object: usize,
+    edits: &[Edit],
+    members: &mut Map<String, Value>,
+) -> HashMap<String, usize> {
     let mut tokens = HashMap::new();
     if tape.children(object).any(|value| !edit::of(edits, value - 1..value).is_empty()) {
         for ((_, value), token) in std::mem::take(members).into_iter().zip(tape.children(object)) {

@@ -4,7 +4,7 @@ use super::Sensitivity;
 use crate::replace::Replacer;
 use crate::text::Peek;
 use crate::text::class::{ALNUM, Class, DOTTED, HEX, WORD, is_quote};
-use crate::text::wordiness::{reads_as_words};
+use crate::text::wordiness::reads_as_words;
 use crate::text::words::{WordSet, is_plain_word};
 
 /// Longer values are never taken for a template, a path or a mask.
@@ -36,9 +36,16 @@ pub(crate) fn is_secret(key: &[u8], sensitivity: Sensitivity, value: &[u8], repl
         return looks_generated(value) && (takes_uuid || !is_uuid(value)) && !is_reference(value);
     }
     let is_folder = key.eq_ignore_ascii_case(b"pwd") && (value.at(0) == b'/' || value.has(1, ":\\"));
-    let is_tally = key.eq_ignore_ascii_case(b"pass") && value.len() < 4 && value.iter().all(u8::is_ascii_digit);
-    let is_other = sensitivity == Sensitivity::Credential && (is_quantity(value) || matches!(value, b"read" | b"write"));
-    !((is_folder && reads_as_path(value)) || is_tally || is_other || names_object(key, value) || is_stand_in(value, replacer) || is_reference(value))
+    let is_tally =
+        key.eq_ignore_ascii_case(b"pass") && value.len() < 4 && value.iter().all(u8::is_ascii_digit);
+    let is_other =
+        sensitivity == Sensitivity::Credential && (is_quantity(value) || matches!(value, b"read" | b"write"));
+    !((is_folder && reads_as_path(value))
+        || is_tally
+        || is_other
+        || names_object(key, value)
+        || is_stand_in(value, replacer)
+        || is_reference(value))
 }
 
 /// A version or a duration, as in `jsonwebtoken: ^9.0.2` and `token=0.4ms`.
@@ -46,7 +53,8 @@ fn is_quantity(value: &[u8]) -> bool {
     let start = usize::from(matches!(value.at(0), b'^' | b'~' | b'v'));
     let end = value.skip_at_most(start, 10, |byte| byte.is_ascii_digit() || byte == b'.');
     let is_version = end == value.len() && value.iter().filter(|&&byte| byte == b'.').count() == 2;
-    value.at(start).is_ascii_digit() && (is_version || end < 7 && matches!(&value[end..], b"ms" | b"ns" | b"us"))
+    value.at(start).is_ascii_digit()
+        && (is_version || end < 7 && matches!(&value[end..], b"ms" | b"ns" | b"us"))
 }
 
 /// Kubernetes logs a Secret as `secret=namespace/name`.
@@ -60,7 +68,9 @@ fn names_object(key: &[u8], value: &[u8]) -> bool {
 }
 
 fn reads_as_path(value: &[u8]) -> bool {
-    value.len() < 8 || value.iter().filter(|byte| matches!(byte, b'/' | b'\\')).count() > 1 || reads_as_words(value)
+    value.len() < 8
+        || value.iter().filter(|byte| matches!(byte, b'/' | b'\\')).count() > 1
+        || reads_as_words(value)
 }
 
 /// Nothing, a flag, a mask or a template.
@@ -82,12 +92,16 @@ pub(crate) fn is_stand_in(value: &[u8], replacer: &Replacer) -> bool {
         (b'#' | b'%', b'}') => value.at(1) == b'{',
         (b'%', b'%') | (b'@', b'@') => is_variable(inner),
         (b'%', b's' | b'v' | b'q' | b'd') => value.len() == 2 || value.at(1) == b'(',
-        (b'<', b'>') => is_stand_in_word(inner) || reads_as_words(inner) && !inner.iter().any(u8::is_ascii_digit),
+        (b'<', b'>') => {
+            is_stand_in_word(inner) || reads_as_words(inner) && !inner.iter().any(u8::is_ascii_digit)
+        }
         (b'[', b']') | (b'(', b')') => inner.is_empty() || is_stand_in_word(inner),
         (b'*', b'*') => inner.iter().all(|&byte| byte == b'*') || STAND_INS.has(trim_stars(value)),
         (b'x' | b'X', _) => value.len() > 2 && value.iter().all(|&byte| byte == first),
         (b'?' | b'-' | b'~' | b'.' | b'#' | b'_', _) => value.iter().all(|&byte| byte == first),
-        (0xe2, _) => value.chunks(3).all(|dot| matches!(dot, b"\xe2\x80\xa2" | b"\xe2\x97\x8f" | b"\xe2\x80\xa6")),
+        (0xe2, _) => {
+            value.chunks(3).all(|dot| matches!(dot, b"\xe2\x80\xa2" | b"\xe2\x97\x8f" | b"\xe2\x80\xa6"))
+        }
         _ => false,
     };
     is_placeholder || NO_VALUES.has(value) || replacer.is_mask(value)
@@ -118,8 +132,11 @@ fn is_stand_in_word(inner: &[u8]) -> bool {
 fn is_reference(value: &[u8]) -> bool {
     let scheme = value.skip_at_most(0, 16, |byte| byte.is_ascii_lowercase());
     if value.at(scheme) == b':' {
-        let is_store = matches!(&value[..scheme], b"http" | b"https" | b"file" | b"op" | b"vault" | b"s3" | b"gs");
-        return is_store && value.has(scheme, "://") || value.has(0, "arn:aws") || value.has(0, "vault:secret/");
+        let is_store =
+            matches!(&value[..scheme], b"http" | b"https" | b"file" | b"op" | b"vault" | b"s3" | b"gs");
+        return is_store && value.has(scheme, "://")
+            || value.has(0, "arn:aws")
+            || value.has(0, "vault:secret/");
     }
     let folder = value.skip_at_most(0, 2, |byte| matches!(byte, b'.' | b'~'));
     if value.at(folder) != b'/' || value.len() > MAX_HARMLESS_LEN || !PATH.covers(value) {
@@ -150,7 +167,8 @@ pub(crate) fn looks_generated(value: &[u8]) -> bool {
 
 fn is_uuid(value: &[u8]) -> bool {
     let is_dash = |at: usize| matches!(at, 8 | 13 | 18 | 23);
-    value.len() == 36 && value.iter().enumerate().all(|(at, &b)| if is_dash(at) { b == b'-' } else { HEX.has(b) })
+    value.len() == 36
+        && value.iter().enumerate().all(|(at, &b)| if is_dash(at) { b == b'-' } else { HEX.has(b) })
 }
 
 /// What source code reads a secret from.
@@ -159,7 +177,8 @@ static CODE_ROOTS: WordSet = WordSet::new(
      var local data module secrets props ctx form user credentials creds import random_password random_string",
 );
 
-static TYPE_NAMES: WordSet = WordSet::new("string str &str bytes bool boolean int secretstr secretstring any");
+static TYPE_NAMES: WordSet =
+    WordSet::new("string str &str bytes bool boolean int secretstr secretstring any");
 
 pub(crate) fn is_type_name(word: &[u8]) -> bool {
     TYPE_NAMES.has(word) || word.has(0, "Option<") || word.has(0, "Optional[str") || word.has(0, "Secret<")
@@ -171,18 +190,24 @@ pub(crate) fn is_code(text: &[u8], start: usize) -> bool {
     if root == start || !matches!(text.at(root), b'.' | b'(' | b'[' | b'{' | b':' | b' ') {
         return false;
     }
-    let end = text.skip_at_most(root, 64, |byte| byte.is_ascii_alphabetic() || matches!(byte, b'_' | b'.' | b':'));
+    let end =
+        text.skip_at_most(root, 64, |byte| byte.is_ascii_alphabetic() || matches!(byte, b'_' | b'.' | b':'));
     let (name, next) = (&text[start..end], text.at(end + 1));
     let ends_cleanly = !WORD.has(text.at(end));
     match text.at(end) {
-        _ if text.at(root) == b'.' && CODE_ROOTS.has(&text[start..root]) => ends_cleanly || text.has(start, "process.env."),
+        _ if text.at(root) == b'.' && CODE_ROOTS.has(&text[start..root]) => {
+            ends_cleanly || text.has(start, "process.env.")
+        }
         b'(' | b'[' if is_quote(next) || next == b'\\' => true,
         b'(' => {
-            let close = text.skip_at_most(end + 1, 64, |byte| DOTTED.has(byte) || matches!(byte, b',' | b' '));
+            let close =
+                text.skip_at_most(end + 1, 64, |byte| DOTTED.has(byte) || matches!(byte, b',' | b' '));
             text.at(close) == b')' && !ALNUM.has(text.at(close + 1)) && reads_as_words(&text[start..close])
         }
         b'{' => name.at(0).is_ascii_uppercase() && name.len() > 3 && reads_as_words(name),
-        b'@' => name.iter().filter(|&&byte| byte == b'.').count() > 1 && HEX.has(next) && reads_as_words(name),
+        b'@' => {
+            name.iter().filter(|&&byte| byte == b'.').count() > 1 && HEX.has(next) && reads_as_words(name)
+        }
         b' ' => matches!(name, b"await" | b"new") || next == b'{' && name.at(0).is_ascii_uppercase(),
         _ => false,
     }

@@ -58,7 +58,8 @@ impl Name {
         let is_capital = |at: usize| key.get(at).is_some_and(u8::is_ascii_uppercase);
         start == 0
             || !key[start - 1].is_ascii_alphabetic()
-            || (is_capital(start) && !(is_capital(start - 1) && (is_capital(start + 1) || start + 1 == key.len())))
+            || (is_capital(start)
+                && !(is_capital(start - 1) && (is_capital(start + 1) || start + 1 == key.len())))
     }
 }
 

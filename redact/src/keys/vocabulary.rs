@@ -68,11 +68,13 @@ static PLAIN_TOKENS: WordSet = WordSet::new(
 static SECRET_OBJECTS: WordSet = WordSet::new("existing pull tls cert certificate ca from external sealed");
 
 /// Words that end in "pass" and are no passwords.
-static OTHER_PASSES: WordSet =
-    WordSet::new("bypass compass askpass surpass overpass underpass trespass encompass lowpass highpass sshpass");
+static OTHER_PASSES: WordSet = WordSet::new(
+    "bypass compass askpass surpass overpass underpass trespass encompass lowpass highpass sshpass",
+);
 
 /// Before "pass", these make it a round of work.
-static PLAIN_PASSES: WordSet = WordSet::new("first second final last next render forward backward proxy tests by");
+static PLAIN_PASSES: WordSet =
+    WordSet::new("first second final last next render forward backward proxy tests by");
 
 /// What a word says about a key, given the word before it.
 pub(super) fn sensitivity(word: &[u8], before: &[u8]) -> Option<Sensitivity> {
@@ -96,7 +98,9 @@ pub(super) fn sensitivity(word: &[u8], before: &[u8]) -> Option<Sensitivity> {
         b'h' if is("auth") || is("oauth") => Doubtful,
         b'k' if is("psk") => Password,
         b'l' if ends("credential") => Credential,
-        b'n' if ends("token") && !PLAIN_TOKENS.has(if end == 5 { before } else { &word[..end - 5] }) => Credential,
+        b'n' if ends("token") && !PLAIN_TOKENS.has(if end == 5 { before } else { &word[..end - 5] }) => {
+            Credential
+        }
         b'n' if is("authorization") || is("authorisation") => Authorization,
         b'n' if is("session") => Doubtful,
         b'p' if is("otp") || is("totp") => Credential,

@@ -9,7 +9,8 @@ use crate::text::class::{ALNUM, HEX, WORD};
 use crate::text::words::WordSet;
 
 /// In a user agent, their versions have four parts.
-static BROWSERS: WordSet = WordSet::new("chrome chromium headlesschrome crios edg edge edga opr yabrowser version");
+static BROWSERS: WordSet =
+    WordSet::new("chrome chromium headlesschrome crios edg edge edga opr yabrowser version");
 
 /// The end of a number from 0 to 255.
 #[inline]
@@ -31,8 +32,10 @@ pub(super) fn v4(text: &[u8], at: usize) -> Option<Range<usize>> {
     // A version such as 1.2.3.4.5 or v1.2.3.4 is no address.
     let goes_on = ALNUM.has(text.at(end)) || text.at(end) == b'.' && text.at(end + 1).is_ascii_digit();
     let lead = text.before(start);
-    let is_inside = lead == b'.' && text.before(start - 1).is_ascii_digit() || ALNUM.has(lead) && !starts_word(text, start);
-    let is_browser = lead == b'/' && BROWSERS.has(&text[text.skip_back(start - 1, 16, |byte| byte.is_ascii_alphabetic())..start - 1]);
+    let is_inside = lead == b'.' && text.before(start - 1).is_ascii_digit()
+        || ALNUM.has(lead) && !starts_word(text, start);
+    let is_browser = lead == b'/'
+        && BROWSERS.has(&text[text.skip_back(start - 1, 16, |byte| byte.is_ascii_alphabetic())..start - 1]);
     (!goes_on && !is_inside && !is_browser).then_some(start..end)
 }
 
@@ -48,7 +51,8 @@ pub(super) fn v6(text: &[u8], at: usize) -> Option<Range<usize>> {
     if start < at && (text.at(start) == b':' || !starts_word(text, start)) {
         start = (text.skip(start, |byte| byte != b':') + 1).min(at);
     }
-    let is_inside = !is_short && (start == at || text.before(start) == b':' && HEX.has(text.before(start - 1)));
+    let is_inside =
+        !is_short && (start == at || text.before(start) == b':' && HEX.has(text.before(start - 1)));
     if is_inside || !starts_word(text, start) {
         return None;
     }
@@ -61,6 +65,7 @@ pub(super) fn v6(text: &[u8], at: usize) -> Option<Range<usize>> {
             && str::from_utf8(candidate).is_ok_and(|candidate| candidate.parse::<Ipv6Addr>().is_ok())
     };
     // A port or the end of a sentence may follow.
-    let shorter = text[at..end].iter().rposition(|byte| matches!(byte, b':' | b'.')).map(|offset| at + offset);
+    let shorter =
+        text[at..end].iter().rposition(|byte| matches!(byte, b':' | b'.')).map(|offset| at + offset);
     [Some(end), shorter].into_iter().flatten().find(is_address).map(|end| start..end)
 }

@@ -10,7 +10,8 @@ use crate::text::words::WordSet;
 static LOCAL: Class = Class::new("0-9a-zA-Z._%+-");
 static DOMAIN: Class = Class::new("0-9a-zA-Z.-");
 /// `logo@2x.png` and `getty@tty1.service` are files.
-static FILE_ENDINGS: WordSet = WordSet::new("png jpg jpeg gif svg webp service socket timer target mount slice");
+static FILE_ENDINGS: WordSet =
+    WordSet::new("png jpg jpeg gif svg webp service socket timer target mount slice");
 
 /// The address whose `@` is at `at_sign`.
 pub(super) fn around(text: &[u8], at_sign: usize) -> Option<Range<usize>> {

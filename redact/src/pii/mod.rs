@@ -93,7 +93,8 @@ pub(crate) fn check(search: &mut Search<'_>, kind: Pii, at: usize) {
 }
 
 fn starts_word(text: &[u8], start: usize) -> bool {
-    !WORD.has(text.before(start)) || trim_escape(text, text.skip_back(start, 6, |byte| WORD.has(byte))) == start
+    !WORD.has(text.before(start))
+        || trim_escape(text, text.skip_back(start, 6, |byte| WORD.has(byte))) == start
 }
 
 /// Whether a number stands by itself, and is not a part of an id, a decimal or a longer number.

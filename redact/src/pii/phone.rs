@@ -5,11 +5,16 @@ use std::ops::Range;
 use super::{is_whole_number, layout_end};
 use crate::text::Peek;
 
-const NORTH_AMERICAN: [&str; 5] = ["ddd-ddd-dddd", "ddd.ddd.dddd", "(ddd) ddd-dddd", "(ddd)ddd-dddd", "(ddd) ddd dddd"];
+const NORTH_AMERICAN: [&str; 5] =
+    ["ddd-ddd-dddd", "ddd.ddd.dddd", "(ddd) ddd-dddd", "(ddd)ddd-dddd", "(ddd) ddd dddd"];
 
 /// The number that starts at `start`.
 pub(super) fn at(text: &[u8], start: usize) -> Option<Range<usize>> {
-    let range = if text.at(start) == b'+' { start..international_end(text, start)? } else { north_american(text, start)? };
+    let range = if text.at(start) == b'+' {
+        start..international_end(text, start)?
+    } else {
+        north_american(text, start)?
+    };
     is_whole_number(text, &range).then_some(range)
 }
 

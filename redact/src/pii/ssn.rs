@@ -12,7 +12,8 @@ pub(super) fn at(text: &[u8], start: usize) -> Option<Range<usize>> {
     let (area, group, serial) = (&number[..3], &number[4..6], &number[7..]);
     let is_issued = !matches!(area, b"000" | b"666" | [b'9', ..]) && group != b"00" && serial != b"0000";
     // With spaces, it could be three of many columns of numbers.
-    let is_in_table = number[3] == b' ' && (text.before(start.saturating_sub(1)).is_ascii_digit() || text.at(end + 1).is_ascii_digit());
+    let is_in_table = number[3] == b' '
+        && (text.before(start.saturating_sub(1)).is_ascii_digit() || text.at(end + 1).is_ascii_digit());
     let is_whole = !text.before(start).is_ascii_digit() && is_whole_number(text, &(start..end));
     (is_issued && is_whole && !is_in_table).then_some(start..end)
 }

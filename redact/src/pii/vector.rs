@@ -60,7 +60,8 @@ fn marks(masks: &Masks, after_digit: u64) -> [u64; COUNT] {
     let area = first & three & separator >> 3;
     let in_number = digit | separator | phone_mark;
     let dialled = in_number & in_number >> 1;
-    let phone = area & three >> 4 & separator >> 7 & four >> 8 | phone_mark & digit >> 1 & dialled >> 2 & dialled >> 4 & dialled >> 6;
+    let phone = area & three >> 4 & separator >> 7 & four >> 8
+        | phone_mark & digit >> 1 & dialled >> 2 & dialled >> 4 & dialled >> 6;
     let card = first & four & (four >> 4 & four >> 8 | separator >> 4 & four >> 5 & digit >> 10);
     let iban = capital & capital >> 1 & two >> 2;
     let ssn = area & two >> 4 & separator >> 6 & four >> 7;

@@ -38,7 +38,9 @@ impl Allowlist {
         let patterns: Result<Vec<_>, _> = self.patterns.iter().map(Pattern::parse).collect();
         let stopwords = AhoCorasick::builder().ascii_case_insensitive(true).build(&self.stopwords);
         Ok(CompiledAllowlist {
-            patterns: patterns.and_then(|patterns| build(&patterns)).map_err(|reason| format!("in an allowlist: {reason}"))?,
+            patterns: patterns
+                .and_then(|patterns| build(&patterns))
+                .map_err(|reason| format!("in an allowlist: {reason}"))?,
             target: self.target,
             stopwords: stopwords.or(Err("too many stopwords"))?,
             needs_both: self.needs_both && !self.patterns.is_empty() && !self.stopwords.is_empty(),
@@ -48,7 +50,13 @@ impl Allowlist {
 
 impl CompiledAllowlist {
     /// `line_matches` keeps the verdict on the line, which may have very many secrets.
-    pub(super) fn allows(&self, line: &[u8], matched: &[u8], secret: &[u8], line_matches: &mut Option<bool>) -> bool {
+    pub(super) fn allows(
+        &self,
+        line: &[u8],
+        matched: &[u8],
+        secret: &[u8],
+        line_matches: &mut Option<bool>,
+    ) -> bool {
         let by_pattern = match self.target {
             Target::Secret => self.patterns.is_match(secret),
             Target::Match => self.patterns.is_match(matched),
@@ -57,4 +65,3 @@ impl CompiledAllowlist {
         if by_pattern == self.needs_both { self.stopwords.is_match(secret) } else { by_pattern }
     }
 }
-

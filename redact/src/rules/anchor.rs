@@ -1,7 +1,9 @@
 //! Finds the literals that every match of a pattern holds, so that it need not be run over whole lines.
 
 use regex_syntax::hir::literal::Extractor;
-use regex_syntax::hir::{Class, ClassBytes, ClassBytesRange, ClassUnicode, ClassUnicodeRange, Hir, HirKind, Repetition};
+use regex_syntax::hir::{
+    Class, ClassBytes, ClassBytesRange, ClassUnicode, ClassUnicodeRange, Hir, HirKind, Repetition,
+};
 
 const MAX_LITERALS: usize = 32;
 const MAX_LITERAL_LEN: usize = 8;
@@ -22,11 +24,17 @@ pub(super) fn find(pattern: &Hir, least_len: usize) -> Option<Anchor> {
     };
     let folded: Vec<Hir> = parts.iter().map(lower_case).collect();
     (0..parts.len()).find_map(|first| {
-        let mut prefixes = Extractor::new().limit_literal_len(MAX_LITERAL_LEN).limit_class(4).extract(&Hir::concat(folded[first..].to_vec()));
+        let mut prefixes = Extractor::new()
+            .limit_literal_len(MAX_LITERAL_LEN)
+            .limit_class(4)
+            .extract(&Hir::concat(folded[first..].to_vec()));
         prefixes.minimize_by_preference();
-        let literals: Vec<_> = prefixes.literals()?.iter().map(|literal| literal.as_bytes().to_vec()).collect();
-        let is_selective = literals.len() <= MAX_LITERALS && literals.iter().all(|literal| literal.len() >= least_len && !literal.contains(&b'\n'));
-        is_selective.then(|| Anchor { literals, rest: (first > 0).then(|| Hir::concat(parts[first..].to_vec())) })
+        let literals: Vec<_> =
+            prefixes.literals()?.iter().map(|literal| literal.as_bytes().to_vec()).collect();
+        let is_selective = literals.len() <= MAX_LITERALS
+            && literals.iter().all(|literal| literal.len() >= least_len && !literal.contains(&b'\n'));
+        is_selective
+            .then(|| Anchor { literals, rest: (first > 0).then(|| Hir::concat(parts[first..].to_vec())) })
     })
 }
 
@@ -49,7 +57,9 @@ fn lower_case(pattern: &Hir) -> Hir {
             folded.difference(&ClassUnicode::new([ClassUnicodeRange::new('A', 'Z')]));
             Hir::class(Class::Unicode(folded))
         }
-        HirKind::Repetition(repetition) => Hir::repetition(Repetition { sub: Box::new(lower_case(&repetition.sub)), ..*repetition }),
+        HirKind::Repetition(repetition) => {
+            Hir::repetition(Repetition { sub: Box::new(lower_case(&repetition.sub)), ..*repetition })
+        }
         HirKind::Capture(capture) => lower_case(&capture.sub),
         HirKind::Concat(parts) => Hir::concat(parts.iter().map(lower_case).collect()),
         HirKind::Alternation(choices) => Hir::alternation(choices.iter().map(lower_case).collect()),

@@ -32,12 +32,16 @@ pub(crate) struct Compiled {
 impl Compiled {
     /// Calls `found` with each secret on a line.
     fn secrets(&self, line: &[u8], mut found: impl FnMut(Range<usize>)) {
-        if self.keywords.as_ref().is_some_and(|keywords| !keywords.is_match(line)) || !self.regex.is_match(line) {
+        if self.keywords.as_ref().is_some_and(|keywords| !keywords.is_match(line))
+            || !self.regex.is_match(line)
+        {
             return;
         }
         let mut line_matches = vec![None; self.allowlists.len()];
         for captures in self.regex.captures_iter(line) {
-            let group = |index: usize| captures.get_group(index).map(|span| span.range()).filter(|range| !range.is_empty());
+            let group = |index: usize| {
+                captures.get_group(index).map(|span| span.range()).filter(|range| !range.is_empty())
+            };
             let secret = match self.secret_group {
                 Some(index) => group(index),
                 None => (1..captures.group_len()).find_map(group).or_else(|| group(0)),
@@ -57,7 +61,8 @@ impl Compiled {
 fn entropy(bytes: &[u8]) -> f64 {
     let mut counts = [0u32; 256];
     bytes.iter().for_each(|&byte| counts[usize::from(byte)] += 1);
-    let shares = counts.iter().filter(|&&count| count > 0).map(|&count| f64::from(count) / bytes.len() as f64);
+    let shares =
+        counts.iter().filter(|&&count| count > 0).map(|&count| f64::from(count) / bytes.len() as f64);
     shares.map(|share| -share * share.log2()).sum()
 }
 
@@ -89,15 +94,22 @@ impl Line {
         let unmarked = text[start..end].strip_prefix(lines::BOM).unwrap_or(&text[start..end]);
         let content = unmarked.strip_suffix(b"\n").unwrap_or(unmarked);
         let start = end - unmarked.len();
-        Self { content: start..start + content.strip_suffix(b"\r").unwrap_or(content).len(), end, ..Self::default() }
+        Self {
+            content: start..start + content.strip_suffix(b"\r").unwrap_or(content).len(),
+            end,
+            ..Self::default()
+        }
     }
 }
 
 impl CustomRules {
     pub(crate) fn new(rules: Vec<Compiled>) -> Self {
         let numbered = || rules.iter().zip(0..);
-        let triggers: Vec<_> = numbered().flat_map(|(rule, index)| rule.triggers.iter().map(move |word| (word.clone(), index))).collect();
-        let on_every_line = numbered().filter(|(rule, _)| rule.triggers.is_empty()).map(|(_, index)| index).collect();
+        let triggers: Vec<_> = numbered()
+            .flat_map(|(rule, index)| rule.triggers.iter().map(move |word| (word.clone(), index)))
+            .collect();
+        let on_every_line =
+            numbered().filter(|(rule, _)| rule.triggers.is_empty()).map(|(_, index)| index).collect();
         Self { triggers: (!triggers.is_empty()).then(|| Keywords::new(triggers)), on_every_line, rules }
     }
 
@@ -127,7 +139,9 @@ impl CustomRules {
         if word.as_ref().is_some_and(|word| **word & bit != 0) || !line.content.contains(&at) {
             return;
         }
-        if let Some(anchor) = self.rules[index as usize].anchor.as_ref().filter(|_| line.anchor_tests < MAX_ANCHOR_TESTS) {
+        if let Some(anchor) =
+            self.rules[index as usize].anchor.as_ref().filter(|_| line.anchor_tests < MAX_ANCHOR_TESTS)
+        {
             line.anchor_tests += 1;
             let input = Input::new(&search.text[line.content.clone()]).range(at - line.content.start..);
             if !anchor.is_match(input.anchored(Anchored::Yes)) {

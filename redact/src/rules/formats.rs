@@ -13,8 +13,14 @@ static PADDED_DOTTED: Class = Class::new("0-9a-zA-Z=_.-");
 static CRYPT: Class = Class::new("0-9a-zA-Z./");
 static HASH: Class = Class::new("0-9a-zA-Z./+=$,:");
 
-static AUTHRESS: &[Part] =
-    &[Field(&ALNUM, 5, 30), Text("."), Field(&ALNUM, 4, 6), Text(".acc"), Field(&URL_SAFE, 11, 40), Text(".")];
+static AUTHRESS: &[Part] = &[
+    Field(&ALNUM, 5, 30),
+    Text("."),
+    Field(&ALNUM, 4, 6),
+    Text(".acc"),
+    Field(&URL_SAFE, 11, 40),
+    Text("."),
+];
 
 #[rustfmt::skip]
 pub(crate) static FORMATS: &[Format] = &[

@@ -65,7 +65,11 @@ pub(super) fn read(source: Source<'_>) -> Result<RuleSet, RuleError> {
     let config: Config = source.parse()?;
     let mut reader = Reader { source, notices: Vec::new() };
     if let Some(extend) = config.extend {
-        reader.notice(extend.span().start, None, "`extend` is not followed. Stanchion's own rules stay on; pass any other file as well");
+        reader.notice(
+            extend.span().start,
+            None,
+            "`extend` is not followed. Stanchion's own rules stay on; pass any other file as well",
+        );
     }
     let mut shared = Vec::new();
     for list in config.allowlist.iter().chain(&config.allowlists) {
@@ -79,12 +83,17 @@ pub(super) fn read(source: Source<'_>) -> Result<RuleSet, RuleError> {
     for entry in &config.rules {
         if let Some(rule) = reader.rule(entry) {
             let applies = |targets: &[String]| targets.is_empty() || targets.contains(entry.id.get_ref());
-            let shared_allowlists = shared.iter().filter(|(targets, _)| applies(targets)).map(|(_, list)| list.clone()).collect();
+            let shared_allowlists =
+                shared.iter().filter(|(targets, _)| applies(targets)).map(|(_, list)| list.clone()).collect();
             rules.push(Rule { shared_allowlists, ..rule }.compile()?);
         }
     }
     reader.notices.sort();
-    Ok(RuleSet { rules, notices: reader.notices.into_iter().map(|(_, notice)| notice).collect(), ..RuleSet::default() })
+    Ok(RuleSet {
+        rules,
+        notices: reader.notices.into_iter().map(|(_, notice)| notice).collect(),
+        ..RuleSet::default()
+    })
 }
 
 impl Reader<'_> {
@@ -121,7 +130,12 @@ impl Reader<'_> {
             keywords: entry.keywords.clone(),
             secret_group: Some(entry.secret_group).filter(|&group| group > 0),
             min_entropy: Some(entry.entropy).filter(|&bits| bits != 0.0),
-            allowlists: entry.allowlist.iter().chain(&entry.allowlists).filter_map(|list| self.allowlist(id, list)).collect(),
+            allowlists: entry
+                .allowlist
+                .iter()
+                .chain(&entry.allowlists)
+                .filter_map(|list| self.allowlist(id, list))
+                .collect(),
             line: Some(self.source.line(regex.span().start)),
             ..Rule::new(entry.id.get_ref().chars().map(safe).take(MAX_LABEL_LEN).collect::<String>(), "")
         })
@@ -149,10 +163,14 @@ impl Reader<'_> {
 fn skips_lines(hir: &Hir) -> bool {
     let has = |class: &Class, byte: u8| match class {
         Class::Bytes(class) => class.iter().any(|range| (range.start()..=range.end()).contains(&byte)),
-        Class::Unicode(class) => class.iter().any(|range| (range.start()..=range.end()).contains(&byte.into())),
+        Class::Unicode(class) => {
+            class.iter().any(|range| (range.start()..=range.end()).contains(&byte.into()))
+        }
     };
     match hir.kind() {
-        HirKind::Class(class) => has(class, b'\n') && (has(class, b'"') && has(class, b'a') || !has(class, b' ')),
+        HirKind::Class(class) => {
+            has(class, b'\n') && (has(class, b'"') && has(class, b'a') || !has(class, b' '))
+        }
         HirKind::Literal(literal) => literal.0.contains(&b'\n'),
         kind => kind.subs().iter().any(skips_lines),
     }

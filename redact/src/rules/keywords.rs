@@ -41,22 +41,32 @@ fn code(byte: u8) -> usize {
 
 #[inline]
 fn ending(text: &[u8]) -> u64 {
-    codes(text.last_chunk().copied().unwrap_or_else(|| std::array::from_fn(|at| text.at((text.len() + at).wrapping_sub(8)))))
+    codes(
+        text.last_chunk()
+            .copied()
+            .unwrap_or_else(|| std::array::from_fn(|at| text.at((text.len() + at).wrapping_sub(8)))),
+    )
 }
 
 impl Keywords {
     pub(super) fn new(mut keywords: Vec<(Vec<u8>, u32)>) -> Self {
         // A short keyword accepts anything before it, so it must not share a bucket with long ones.
-        keywords.sort_by_key(|(word, _)| (word.len().min(PAIRS + 1), word.last().map(u8::to_ascii_lowercase)));
+        keywords
+            .sort_by_key(|(word, _)| (word.len().min(PAIRS + 1), word.last().map(u8::to_ascii_lowercase)));
         let short = keywords.partition_point(|(word, _)| word.len() <= PAIRS);
         let long = (keywords.len() - short).max(1);
         let mut misfits = Box::new([u32::MAX; SLOTS]);
         let mut groups: Vec<[Vec<Keyword>; 8]> = std::iter::repeat_with(Default::default).take(64).collect();
         for (index, (word, rule)) in keywords.into_iter().enumerate() {
-            let bucket = if index < short { word.len().saturating_sub(2) } else { 3 + (index - short) * 5 / long };
-            let codes = |back: usize| word.len().checked_sub(back + 1).map_or(0..64, |at| code(word[at])..code(word[at]) + 1);
+            let bucket =
+                if index < short { word.len().saturating_sub(2) } else { 3 + (index - short) * 5 / long };
+            let codes = |back: usize| {
+                word.len().checked_sub(back + 1).map_or(0..64, |at| code(word[at])..code(word[at]) + 1)
+            };
             for distance in 0..PAIRS {
-                for slot in codes(distance + 1).flat_map(|first| codes(distance).map(move |second| second << 8 | first)) {
+                for slot in codes(distance + 1)
+                    .flat_map(|first| codes(distance).map(move |second| second << 8 | first))
+                {
                     misfits[slot] &= !(1 << (distance * 8 + bucket));
                 }
             }
@@ -74,9 +84,17 @@ impl Keywords {
         for index in 0..=words.len() {
             let seconds = codes(*words.get(index).unwrap_or(&last));
             let firsts = seconds << 8 | previous;
-            let misfit = |pairs: u64, at: u32| u64::from(self.misfits[(pairs >> (8 * at)) as usize & (SLOTS - 1)]);
-            let low = carried | misfit(firsts, 0) | misfit(seconds, 0) << 8 | misfit(seconds, 1) << 16 | misfit(seconds, 2) << 24;
-            let high = misfit(seconds, 3) | misfit(seconds, 4) << 8 | misfit(seconds, 5) << 16 | misfit(seconds, 6) << 24;
+            let misfit =
+                |pairs: u64, at: u32| u64::from(self.misfits[(pairs >> (8 * at)) as usize & (SLOTS - 1)]);
+            let low = carried
+                | misfit(firsts, 0)
+                | misfit(seconds, 0) << 8
+                | misfit(seconds, 1) << 16
+                | misfit(seconds, 2) << 24;
+            let high = misfit(seconds, 3)
+                | misfit(seconds, 4) << 8
+                | misfit(seconds, 5) << 16
+                | misfit(seconds, 6) << 24;
             (carried, previous) = (high >> 32, seconds >> 56);
             let fits = !(low | high << 32);
             if fits != 0 {
@@ -88,12 +106,18 @@ impl Keywords {
     #[inline(never)]
     fn confirm(&self, text: &[u8], base: usize, mut fits: u64, found: &mut impl FnMut(Range<usize>, u32)) {
         while fits != 0 {
-            let (at, bucket) = (base + fits.trailing_zeros() as usize / 8, fits.trailing_zeros() as usize % 8);
+            let (at, bucket) =
+                (base + fits.trailing_zeros() as usize / 8, fits.trailing_zeros() as usize % 8);
             let Some(before) = text.get(..=at) else { return };
             let ending = ending(before);
-            for keyword in self.groups[(ending >> 56) as usize][bucket].iter().filter(|keyword| ending & keyword.mask == keyword.ending) {
+            for keyword in self.groups[(ending >> 56) as usize][bucket]
+                .iter()
+                .filter(|keyword| ending & keyword.mask == keyword.ending)
+            {
                 let start = before.len().checked_sub(keyword.word.len());
-                if let Some(start) = start.filter(|&start| before[start..].eq_ignore_ascii_case(&keyword.word)) {
+                if let Some(start) =
+                    start.filter(|&start| before[start..].eq_ignore_ascii_case(&keyword.word))
+                {
                     found(start..before.len(), keyword.rule);
                 }
             }

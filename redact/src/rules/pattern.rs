@@ -53,7 +53,9 @@ impl Pattern {
                 }
                 ('&' | '~', Some(_)) => true,
                 // After a class such as `\w`, Go takes a dash for itself.
-                ('-', Some(_)) => ["\\w", "\\d", "\\s", "\\W", "\\D", "\\S", "-"].iter().any(|end| source.ends_with(end)),
+                ('-', Some(_)) => {
+                    ["\\w", "\\d", "\\s", "\\W", "\\D", "\\S", "-"].iter().any(|end| source.ends_with(end))
+                }
                 ('{', None) => !starts_repetition(rest),
                 _ => false,
             };
@@ -82,7 +84,10 @@ impl Pattern {
 
 pub(super) fn build(patterns: &[Hir]) -> Result<Regex, String> {
     let config = Regex::config().utf8_empty(false).nfa_size_limit(Some(32 << 20));
-    Regex::builder().configure(config).build_many_from_hir(patterns).or(Err("the pattern is too large".to_owned()))
+    Regex::builder()
+        .configure(config)
+        .build_many_from_hir(patterns)
+        .or(Err("the pattern is too large".to_owned()))
 }
 
 fn starts_repetition(text: &str) -> bool {

@@ -76,7 +76,8 @@ impl Rule {
     /// Leaves a secret alone if this regular expression matches in it.
     #[must_use]
     pub fn allow(mut self, pattern: impl Into<String>) -> Self {
-        self.allowlists.push(Allowlist { patterns: vec![Pattern::unicode(pattern.into())], ..Allowlist::default() });
+        self.allowlists
+            .push(Allowlist { patterns: vec![Pattern::unicode(pattern.into())], ..Allowlist::default() });
         self
     }
 
@@ -99,7 +100,10 @@ impl Rule {
         } else if self.keywords.iter().any(|keyword| keyword.is_empty() || keyword.contains('\n')) {
             return Err(self.error("a keyword is empty or spans lines"));
         }
-        let own = self.allowlists.iter().map(|list| list.compile().map(Arc::new).map_err(|reason| self.error(reason)));
+        let own = self
+            .allowlists
+            .iter()
+            .map(|list| list.compile().map(Arc::new).map_err(|reason| self.error(reason)));
         let compile = |hir| build(&[hir]).map_err(|reason| self.error(reason));
         // Literals that are shorter than the keywords would set the rule off more often than those.
         let least_len = self.keywords.iter().map(String::len).min().unwrap_or_default().clamp(2, 4);
@@ -108,7 +112,8 @@ impl Rule {
             Some(Anchor { literals, rest }) => (literals, Some(rest.map_or(Ok(regex.clone()), compile)?)),
             None => (self.keywords.iter().map(|keyword| keyword.as_bytes().to_vec()).collect(), None),
         };
-        let keywords = (anchor.is_some() && !self.keywords.is_empty()).then(|| AhoCorasick::builder().ascii_case_insensitive(true).build(&self.keywords));
+        let keywords = (anchor.is_some() && !self.keywords.is_empty())
+            .then(|| AhoCorasick::builder().ascii_case_insensitive(true).build(&self.keywords));
         Ok(Compiled {
             id: self.id.clone(),
             regex,
@@ -117,7 +122,9 @@ impl Rule {
             keywords: keywords.transpose().map_err(|_| self.error("too many keywords"))?,
             secret_group: self.secret_group,
             min_entropy: self.min_entropy,
-            allowlists: own.chain(self.shared_allowlists.iter().cloned().map(Ok)).collect::<Result<_, _>>()?,
+            allowlists: own
+                .chain(self.shared_allowlists.iter().cloned().map(Ok))
+                .collect::<Result<_, _>>()?,
             line: self.line,
         })
     }

@@ -48,9 +48,16 @@ impl RuleSet {
         let fail = |line, reason: String| Err(RuleError { rule: None, line, reason });
         match kind.version {
             Some(version) if *version.get_ref() == file::VERSION => file::read(source),
-            Some(other) => fail(Some(source.line(other.span().start)), format!("this release reads version {} of rule files, not {other}", file::VERSION)),
+            Some(other) => fail(
+                Some(source.line(other.span().start)),
+                format!("this release reads version {} of rule files, not {other}", file::VERSION),
+            ),
             None if kind.rules.is_some() || kind.extend.is_some() => gitleaks::read(source),
-            None => fail(None, "a rule file starts with `version = 1`, or is a gitleaks configuration with `[[rules]]`".to_owned()),
+            None => fail(
+                None,
+                "a rule file starts with `version = 1`, or is a gitleaks configuration with `[[rules]]`"
+                    .to_owned(),
+            ),
         }
     }
 
@@ -89,7 +96,11 @@ impl Source<'_> {
         toml::from_str(self.0).map_err(|error| {
             let offset = error.span().map(|span| span.start);
             let rule = offset.and_then(|offset| self.rule_at(offset));
-            RuleError { rule, line: offset.map(|offset| self.line(offset)), reason: without_values(error.message()) }
+            RuleError {
+                rule,
+                line: offset.map(|offset| self.line(offset)),
+                reason: without_values(error.message()),
+            }
         })
     }
 

@@ -68,10 +68,17 @@ impl Batch {
     fn marks<S: Simd>(&self, simd: S, index: usize) -> ([u64; GROUP], [u64; GROUP]) {
         let alnum = Ahead::load(simd, &self.0[ALNUM], index);
         let word_starts = alnum.0 & !(alnum.0 << 1 | group(simd, &self.0[ALNUM], index - 1) >> 63);
-        let long = Ahead::load(simd, &self.0[LONG_WORD], index).repeated(1).repeated(2).repeated(4).repeated(8);
+        let long =
+            Ahead::load(simd, &self.0[LONG_WORD], index).repeated(1).repeated(2).repeated(4).repeated(8);
         // Only the last digit of such a quad can be `+` or `/`.
-        let quads = Ahead::load(simd, &self.0[QUAD_START], index).and(alnum, 1).and(alnum, 2).repeated(4).repeated(8);
-        ((group(simd, &self.0[KEYWORD], index) | group(simd, &self.0[PREFIX], index) & word_starts & long.0).into(), quads.0.into())
+        let quads =
+            Ahead::load(simd, &self.0[QUAD_START], index).and(alnum, 1).and(alnum, 2).repeated(4).repeated(8);
+        (
+            (group(simd, &self.0[KEYWORD], index)
+                | group(simd, &self.0[PREFIX], index) & word_starts & long.0)
+                .into(),
+            quads.0.into(),
+        )
     }
 }
 
@@ -115,7 +122,12 @@ impl Queue {
 
 /// Scans as many whole batches as the text has, and returns where they end.
 #[inline(always)]
-pub(super) fn scan<S: Simd, T>(simd: S, scanner: &Scanner<T>, text: &[u8], visitor: &mut impl Visitor<T>) -> usize {
+pub(super) fn scan<S: Simd, T>(
+    simd: S,
+    scanner: &Scanner<T>,
+    text: &[u8],
+    visitor: &mut impl Visitor<T>,
+) -> usize {
     let (mut batch, mut origin) = (Batch([[0; BATCH + 2]; 5]), 0);
     let mut queue = Queue { offsets: [0; QUEUE + WRITES], len: 0, origin: 0 };
     batch.classify(simd, &Tables::load(simd, &scanner.buckets), BATCH + 1, text);

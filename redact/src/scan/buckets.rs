@@ -31,10 +31,14 @@ fn pack<T, const LEN: usize, const BANKS: usize>(triggers: Vec<&Trigger<T>>) -> 
     let mut starts: Vec<Start<LEN>> = triggers.into_iter().map(Start::of).collect();
     starts.sort_by_cached_key(|&start| (Reverse(start.halves().cost()), start));
     starts.dedup();
-    let (mut banks, mut buckets) = ([[Table::EMPTY; LEN]; BANKS], vec![(Halves([(0, 0); LEN]), 0); 8 * BANKS]);
+    let (mut banks, mut buckets) =
+        ([[Table::EMPTY; LEN]; BANKS], vec![(Halves([(0, 0); LEN]), 0); 8 * BANKS]);
     for start in starts {
         let halves = start.halves();
-        let grown = buckets.iter().enumerate().map(|(bucket, (held, cost))| (held.with(halves).cost() - cost, bucket));
+        let grown = buckets
+            .iter()
+            .enumerate()
+            .map(|(bucket, (held, cost))| (held.with(halves).cost() - cost, bucket));
         let (added, bucket) = grown.min().unwrap_or_default();
         buckets[bucket] = (buckets[bucket].0.with(halves), buckets[bucket].1 + added);
         for (table, cases) in banks[bucket / 8].iter_mut().zip(start.0) {
@@ -53,7 +57,13 @@ struct Start<const LEN: usize>([Option<[u8; 2]>; LEN]);
 
 impl<const LEN: usize> Start<LEN> {
     fn of<T>(trigger: &Trigger<T>) -> Self {
-        let cases = |&byte: &u8| if trigger.place.is_exact() { [byte; 2] } else { [byte.to_ascii_lowercase(), byte.to_ascii_uppercase()] };
+        let cases = |&byte: &u8| {
+            if trigger.place.is_exact() {
+                [byte; 2]
+            } else {
+                [byte.to_ascii_lowercase(), byte.to_ascii_uppercase()]
+            }
+        };
         Self(std::array::from_fn(|at| trigger.literal.get(at).map(cases)))
     }
 
@@ -77,7 +87,9 @@ impl<const LEN: usize> Halves<LEN> {
     fn cost(self) -> u64 {
         let members = |set: u16| super::places(0, set.into());
         let share = |(low, high): (u16, u16)| -> u64 {
-            members(high & 0xff).flat_map(|high| members(low).map(move |low| u64::from(COMMONNESS[high << 4 | low]))).sum()
+            members(high & 0xff)
+                .flat_map(|high| members(low).map(move |low| u64::from(COMMONNESS[high << 4 | low])))
+                .sum()
         };
         self.0.into_iter().map(share).product()
     }

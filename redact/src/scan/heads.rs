@@ -16,7 +16,9 @@ pub(super) fn slot_of(first: u8, second: u8) -> usize {
 /// The slot of each way to spell a trigger's first two bytes.
 pub(super) fn slots_of<T>(trigger: &Trigger<T>) -> impl Iterator<Item = usize> {
     let is_exact = trigger.place.is_exact();
-    let cases = |byte: u8| [byte, byte ^ 0x20].into_iter().take(if is_exact || !byte.is_ascii_alphabetic() { 1 } else { 2 });
+    let cases = |byte: u8| {
+        [byte, byte ^ 0x20].into_iter().take(if is_exact || !byte.is_ascii_alphabetic() { 1 } else { 2 })
+    };
     let seconds = cases(trigger.literal[1]);
     cases(trigger.literal[0]).flat_map(move |first| seconds.clone().map(move |second| slot_of(first, second)))
 }

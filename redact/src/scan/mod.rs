@@ -31,7 +31,6 @@ pub(crate) static LONG_WORD: Class = Class::new("0-9a-zA-Z_./+=~!-");
 /// How many of them make one.
 pub(crate) const LONG_WORD_LEN: usize = 16;
 
-
 /// A literal of two bytes or more that makes a detector look.
 pub(crate) struct Trigger<T> {
     pub(crate) literal: Cow<'static, [u8]>,
@@ -124,7 +123,14 @@ impl<T> Scanner<T> {
         slots.iter().for_each(|&(slot, _)| starts[slot + 1] += 1);
         (0..heads::SLOTS).for_each(|slot| starts[slot + 1] += starts[slot]);
         let entries = slots.iter().map(|&(_, index)| Entry::new(index, &triggers[index])).collect();
-        Self { level: Level::new(), buckets: Buckets::new(&triggers), heads: Heads::new(&triggers), entries, starts, triggers }
+        Self {
+            level: Level::new(),
+            buckets: Buckets::new(&triggers),
+            heads: Heads::new(&triggers),
+            entries,
+            starts,
+            triggers,
+        }
     }
 
     pub(crate) fn scan(&self, text: &[u8], visitor: &mut impl Visitor<T>) {
@@ -134,7 +140,11 @@ impl<T> Scanner<T> {
     /// Scans as far as it can without a visitor, which for most lines is to their end.
     #[inline]
     pub(crate) fn begin(&self, text: &[u8]) -> Begun {
-        if text.len() < batch::MIN_LEN { self.next_marks(text, 0).map_or(Begun::Clean, Begun::Marked) } else { Begun::Long }
+        if text.len() < batch::MIN_LEN {
+            self.next_marks(text, 0).map_or(Begun::Clean, Begun::Marked)
+        } else {
+            Begun::Long
+        }
     }
 
     #[inline]
@@ -142,7 +152,9 @@ impl<T> Scanner<T> {
         let mut next = match begun {
             Begun::Clean => None,
             Begun::Marked(marks) => Some(marks),
-            Begun::Long => self.next_marks(text, dispatch!(self.level, simd => batch::scan(simd, self, text, visitor))),
+            Begun::Long => {
+                self.next_marks(text, dispatch!(self.level, simd => batch::scan(simd, self, text, visitor)))
+            }
         };
         while let Some(marks) = next {
             places(marks.base, marks.triggers).for_each(|at| self.confirm(text, at, visitor));
@@ -162,7 +174,9 @@ impl<T> Scanner<T> {
         let bytes = eight_bytes(text, at);
         let slot = heads::slot_of(bytes as u8, (bytes >> 8) as u8);
         let entries = self.entries[self.starts[slot] as usize..self.starts[slot + 1] as usize].iter();
-        entries.filter(move |entry| bytes & entry.mask == entry.bytes).map(|entry| &self.triggers[entry.trigger])
+        entries
+            .filter(move |entry| bytes & entry.mask == entry.bytes)
+            .map(|entry| &self.triggers[entry.trigger])
     }
 
     /// Step 3.
@@ -186,5 +200,7 @@ pub(crate) fn places(base: usize, mut mask: u64) -> impl Iterator<Item = usize> 
 
 #[inline(always)]
 fn eight_bytes(text: &[u8], at: usize) -> u64 {
-    u64::from_le_bytes(text.rest(at).first_chunk().copied().unwrap_or_else(|| std::array::from_fn(|n| text.at(at + n))))
+    u64::from_le_bytes(
+        text.rest(at).first_chunk().copied().unwrap_or_else(|| std::array::from_fn(|n| text.at(at + n))),
+    )
 }

@@ -42,7 +42,8 @@ impl Differential {
             change(&mut engine);
             Redactor::from_engine(engine)
         };
-        let levels = levels().into_iter().map(|level| changed(&|engine| engine.scanner.level = level)).collect();
+        let levels =
+            levels().into_iter().map(|level| changed(&|engine| engine.scanner.level = level)).collect();
         Self { reference: changed(&|engine| engine.use_reference = true), levels }
     }
 
@@ -62,6 +63,15 @@ fn levels() -> Vec<Level> {
     let best = Level::new();
     let mut levels = vec![best, Level::fallback()];
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-    levels.extend([best.as_sse2().map(Simd::level), best.as_sse4_2().map(Simd::level), best.as_avx2().map(Simd::level), best.as_avx512().map(Simd::level)].into_iter().flatten());
+    levels.extend(
+        [
+            best.as_sse2().map(Simd::level),
+            best.as_sse4_2().map(Simd::level),
+            best.as_avx2().map(Simd::level),
+            best.as_avx512().map(Simd::level),
+        ]
+        .into_iter()
+        .flatten(),
+    );
     levels
 }

@@ -45,7 +45,8 @@ fn probe(heads: &Heads, block: &[u8; READ], marks: u64) -> u64 {
     loop {
         for _ in 0..PROBES {
             let at = (rest | LAST >> 1).trailing_zeros() as usize;
-            passed |= u64::from(heads.may_match(&[block[at], block[at + 1], block[at + 2], block[at + 3]])) << at;
+            passed |=
+                u64::from(heads.may_match(&[block[at], block[at + 1], block[at + 2], block[at + 3]])) << at;
             rest &= rest.wrapping_sub(1);
         }
         if rest == 0 {
@@ -56,9 +57,16 @@ fn probe(heads: &Heads, block: &[u8; READ], marks: u64) -> u64 {
 
 /// The first block with any mark at or after `from`.
 #[inline(always)]
-pub(super) fn next_marks<S: Simd>(simd: S, buckets: &Buckets, heads: &Heads, text: &[u8], from: usize) -> Option<Marks> {
+pub(super) fn next_marks<S: Simd>(
+    simd: S,
+    buckets: &Buckets,
+    heads: &Heads,
+    text: &[u8],
+    from: usize,
+) -> Option<Marks> {
     let tables = Tables::load(simd, buckets);
-    let (mut rest, mut after_alnum) = (text.get(from..).filter(|rest| !rest.is_empty())?, text.before(from).is_ascii_alphanumeric());
+    let (mut rest, mut after_alnum) =
+        (text.get(from..).filter(|rest| !rest.is_empty())?, text.before(from).is_ascii_alphanumeric());
     while let Some(block) = rest.first_chunk() {
         let (masks, base) = (classify(simd, &tables, block), text.len() - rest.len());
         let (starts, encoded) = starts(&masks, after_alnum);

@@ -44,7 +44,10 @@ impl Table {
         if S::u8s::LEN == 64 {
             Loaded(S::u8s::from_slice(simd, &self.whole[..64]), S::u8s::from_slice(simd, &self.whole[64..]))
         } else {
-            Loaded(S::u8s::block_splat(u8x16::from_slice(simd, &self.low)), S::u8s::block_splat(u8x16::from_slice(simd, &self.high)))
+            Loaded(
+                S::u8s::block_splat(u8x16::from_slice(simd, &self.low)),
+                S::u8s::block_splat(u8x16::from_slice(simd, &self.high)),
+            )
         }
     }
 }

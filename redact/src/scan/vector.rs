@@ -44,7 +44,10 @@ impl<S: Simd> Tables<S> {
     #[inline(always)]
     pub(super) fn load(simd: S, Buckets { keywords: [a, b], prefixes }: &Buckets) -> Self {
         Self {
-            keywords: [[a[0].load(simd), a[1].load(simd), a[2].load(simd)], [b[0].load(simd), b[1].load(simd), b[2].load(simd)]],
+            keywords: [
+                [a[0].load(simd), a[1].load(simd), a[2].load(simd)],
+                [b[0].load(simd), b[1].load(simd), b[2].load(simd)],
+            ],
             prefixes: [prefixes[0].load(simd), prefixes[1].load(simd)],
             word: WORD.load(simd),
         }
@@ -77,7 +80,8 @@ pub(super) fn classify<S: Simd>(simd: S, tables: &Tables<S>, block: &[u8; READ])
         masks[PREFIX] |= prefixes.simd_eq(0).to_bitmask() << at;
         masks[ALNUM] |= word.simd_gt(PUNCTUATION_BITS).to_bitmask() << at;
         masks[LONG_WORD] |= word.simd_gt(0).to_bitmask() << at;
-        masks[QUAD_START] |= (in_range::<S>(first, b'C', b'f') & !in_range::<S>(second, b'Y', b'f')).to_bitmask() << at;
+        masks[QUAD_START] |=
+            (in_range::<S>(first, b'C', b'f') & !in_range::<S>(second, b'Y', b'f')).to_bitmask() << at;
     }
     (masks[KEYWORD], masks[PREFIX]) = (!masks[KEYWORD], !masks[PREFIX]);
     masks
@@ -91,7 +95,10 @@ mod tests {
 
     #[test]
     fn the_word_table_spells_the_long_word_class_exactly() {
-        for (level, byte) in [Level::new(), Level::fallback()].into_iter().flat_map(|level| (0..=255).map(move |byte| (level, byte))) {
+        for (level, byte) in [Level::new(), Level::fallback()]
+            .into_iter()
+            .flat_map(|level| (0..=255).map(move |byte| (level, byte)))
+        {
             let buckets = Buckets::new::<()>(&[]);
             let masks = fearless_simd::dispatch!(level, simd => classify(simd, &Tables::load(simd, &buckets), &[byte; READ]));
             assert_eq!(masks[LONG_WORD] != 0, crate::scan::LONG_WORD.has(byte), "{byte:#x}");

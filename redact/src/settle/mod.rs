@@ -7,8 +7,6 @@
 mod region;
 mod written;
 
-use std::ops::Range;
-
 use self::region::Region;
 use self::written::Written;
 use crate::detect::{Found, Reach};
@@ -19,8 +17,8 @@ use crate::rules::RuleId;
 use crate::span::{self, Span};
 use crate::text::{Peek, lines};
 
-/// After this many rounds, all between a line's first and last finding is masked, to keep time linear.
-const PATIENT_ROUNDS: usize = 3;
+/// After this many rounds, a line that still changes is masked to its end, to keep time linear.
+const PATIENT_ROUNDS: usize = 2;
 const MAX_ROUNDS: usize = 8;
 
 pub(crate) fn lines(engine: &Engine, text: &[u8], found: &mut Found) {
@@ -61,16 +59,25 @@ pub(crate) fn lines(engine: &Engine, text: &[u8], found: &mut Found) {
 #[inline]
 fn stands_alone(text: &[u8], span: &Span) -> bool {
     let is_border = |near: u8, far: u8| {
-        matches!(near, b' ' | b'\t' | b'"' | b'\'' | b',' | b'(' | b')' | b'[' | b']' | b'=' | b';') && !far.is_ascii_digit()
+        matches!(near, b' ' | b'\t' | b'"' | b'\'' | b',' | b'(' | b')' | b'[' | b']' | b'=' | b';' | b':')
+            && !far.is_ascii_digit()
             || matches!(near, b'\n' | b'\r')
     };
     let (before, after) = (text.before(span.start), text.at(span.end));
-    span.rule == RuleId::Pii(Pii::Ipv4) && !matches!(before, b'@' | b'.' | b'-') && !matches!(after, b'@' | b'.' | b'-')
-        || is_border(before, text.before(span.start.saturating_sub(1))) && is_border(after, text.at(span.end + 1))
+    span.rule == RuleId::Pii(Pii::Ipv4)
+        && !matches!(before, b'@' | b'.' | b'-')
+        && !matches!(after, b'@' | b'.' | b'-')
+        || is_border(before, text.before(span.start.saturating_sub(1)))
+            && is_border(after, text.at(span.end + 1))
 }
 
 /// Grows the region's spans until it holds nothing to mask once written. Returns whether they grew.
-fn settle(engine: &Engine, region: &mut Region<'_>, written: &mut Written<'_>, reach: &mut Option<Reach>) -> bool {
+fn settle(
+    engine: &Engine,
+    region: &mut Region<'_>,
+    written: &mut Written<'_>,
+    reach: &mut Option<Reach>,
+) -> bool {
     let (text, mut round) = (region.text, 0);
     while round < MAX_ROUNDS {
         written.write(region.lines.clone(), &region.spans);
@@ -78,7 +85,8 @@ fn settle(engine: &Engine, region: &mut Region<'_>, written: &mut Written<'_>, r
         engine.search(&written.text, engine.decode_depth, &mut again);
 
         // A detector that starts on a line with a mask may now want lines that it did not want before.
-        let undecided = again.reach.and_then(|reach| reach.undecided).map(|at| written.original(at, &region.spans).start);
+        let undecided =
+            again.reach.and_then(|reach| reach.undecided).map(|at| written.original(at, &region.spans).start);
         if let Some(anchor) = undecided.filter(|&anchor| anchor < region.masked_end()) {
             if region.lines.end < text.len() {
                 region.grow();
@@ -93,10 +101,13 @@ fn settle(engine: &Engine, region: &mut Region<'_>, written: &mut Written<'_>, r
         }
         span::merge(&mut again.spans);
         for span in &mut again.spans {
-            (span.start, span.end) = (written.original(span.start, &region.spans).start, written.original(span.end, &region.spans).end);
+            (span.start, span.end) = (
+                written.original(span.start, &region.spans).start,
+                written.original(span.end, &region.spans).end,
+            );
         }
         if round >= PATIENT_ROUNDS {
-            widen_to_neighbours(text, &mut again.spans, &region.spans);
+            widen_to_line_ends(text, &mut again.spans);
             fit::to_syntax(engine, text, &mut again.spans);
         }
         region.spans.append(&mut again.spans);
@@ -109,15 +120,13 @@ fn settle(engine: &Engine, region: &mut Region<'_>, written: &mut Written<'_>, r
     round > 0
 }
 
-/// Stretches the first new span of each line over all the line's spans.
-fn widen_to_neighbours(text: &[u8], new: &mut [Span], spans: &[Span]) {
-    let mut line: Range<usize> = 0..0;
+/// Stretches the first new span of each line to that line's end.
+fn widen_to_line_ends(text: &[u8], new: &mut [Span]) {
+    let mut line_end = 0;
     for span in new {
-        if span.start >= line.end {
-            line = lines::start(text, span.start)..lines::next(text, span.start);
-            let on_line = &spans[spans.partition_point(|other| other.end <= line.start)..spans.partition_point(|other| other.start < line.end)];
-            let (start, end) = on_line.iter().fold((span.start, span.end), |(start, end), other| (start.min(other.start), end.max(other.end)));
-            *span = Span::new(start..end, span.rule);
+        if span.start >= line_end {
+            line_end = lines::content(text, span.start).end;
+            *span = Span::new(span.start..line_end.max(span.end), span.rule);
         }
     }
 }

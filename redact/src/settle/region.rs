@@ -39,7 +39,9 @@ impl<'a> Region<'a> {
         let read_start = if self.is_read_across(&span) { self.reads[0].start.max(floor) } else { span.start };
         let mut start = lines::start(self.text, span.start.min(read_start));
         self.next_span = index;
-        while let Some(earlier) = self.all_spans[..self.next_span].last().filter(|earlier| earlier.end > start) {
+        while let Some(earlier) =
+            self.all_spans[..self.next_span].last().filter(|earlier| earlier.end > start)
+        {
             self.next_span -= 1;
             if earlier.start < start {
                 start = lines::start(self.text, earlier.start);
@@ -66,7 +68,9 @@ impl<'a> Region<'a> {
     fn reach(&mut self, at: usize) {
         self.lines.end = lines::next(self.text, at);
         loop {
-            let last = if let Some(span) = self.all_spans.get(self.next_span).filter(|span| span.start < self.lines.end) {
+            let last = if let Some(span) =
+                self.all_spans.get(self.next_span).filter(|span| span.start < self.lines.end)
+            {
                 self.spans.push(*span);
                 self.next_span += 1;
                 span.end

@@ -68,7 +68,15 @@ impl Stream {
     pub const WINDOW: usize = 2 << 20;
 
     pub(crate) fn new(redactor: Redactor) -> Self {
-        Self { redactor, held: Vec::new(), released: 0, carried: Vec::new(), overflow: None, credit: 0, log: None }
+        Self {
+            redactor,
+            held: Vec::new(),
+            released: 0,
+            carried: Vec::new(),
+            overflow: None,
+            credit: 0,
+            log: None,
+        }
     }
 
     /// Keeps a [`Finding`] for each mask, until [`take_findings`](Self::take_findings) is called.
@@ -135,7 +143,8 @@ impl Stream {
         let (spans, reach) = self.search(finished);
         let wanted = detect::wanted_by_later_lines(&self.redactor.engine, finished);
         let mut point = lines::start(finished, wanted.min(reach.undecided.unwrap_or(wanted)));
-        let mut ties: Vec<Range<usize>> = reach.ties.into_iter().chain(spans.iter().map(Span::range)).collect();
+        let mut ties: Vec<Range<usize>> =
+            reach.ties.into_iter().chain(spans.iter().map(Span::range)).collect();
         ties.sort_unstable_by_key(|tie| tie.end);
         for tie in ties.iter().rev() {
             if tie.start < point && point < tie.end {
@@ -169,7 +178,9 @@ impl Stream {
         let spans = &spans[..spans.partition_point(|span| span.start < end)];
         engine.write(&self.held[..], start..end, spans, out);
         if let Some(Log { findings, position }) = &mut self.log {
-            let secrets = spans.iter().map(|span| (span.start - start..span.end - start, engine.rule_name(span.rule), None));
+            let secrets = spans
+                .iter()
+                .map(|span| (span.start - start..span.end - start, engine.rule_name(span.rule), None));
             position.locate(&self.held[start..end], secrets, findings);
         }
         self.held.drain(..end - context);

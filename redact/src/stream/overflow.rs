@@ -35,7 +35,8 @@ impl Stream {
         let open_tie = reach.ties.iter().filter(|tie| is_open(tie.end)).map(|tie| tie.start).min();
         let open_block = reach.undecided.into_iter().chain(open_tie).min();
         let first_open = open_span.into_iter().chain(open_block).fold(len - OVERLAP, usize::min);
-        let mut cut = self.held.skip_back(first_open + 1, 3, is_continuation).saturating_sub(1).max(self.released);
+        let mut cut =
+            self.held.skip_back(first_open + 1, 3, is_continuation).saturating_sub(1).max(self.released);
         if let Some(crossing) = spans.iter().find(|span| span.start < cut && cut < span.end) {
             cut = if is_open(crossing.end) { crossing.start } else { crossing.end };
         }
@@ -43,7 +44,9 @@ impl Stream {
             let shift = cut - OVERLAP;
             // What lies well inside this window was found with more context than the next will have.
             let decided = spans.iter().filter(|span| span.start >= cut && span.end + OVERLAP / 2 < len);
-            let carried = decided.map(|span| Span { start: span.start - shift, end: span.end - shift, ..*span }).collect();
+            let carried = decided
+                .map(|span| Span { start: span.start - shift, end: span.end - shift, ..*span })
+                .collect();
             self.release(cut, &spans, OVERLAP, out);
             self.carried = carried;
             return;

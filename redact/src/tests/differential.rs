@@ -11,8 +11,9 @@ use proptest::sample::select;
 use super::formats::examples;
 use crate::{Differential, Pii, Redactor, detect};
 
-static LEVELS: LazyLock<Differential> =
-    LazyLock::new(|| Differential::new(|| Redactor::builder().sensitive_key("pin").pii(Pii::ALL.iter().copied())));
+static LEVELS: LazyLock<Differential> = LazyLock::new(|| {
+    Differential::new(|| Redactor::builder().sensitive_key("pin").pii(Pii::ALL.iter().copied()))
+});
 
 const SECRETS: [&str; 14] = [
     "password=a",
@@ -35,7 +36,8 @@ fn pieces() -> Vec<Vec<u8>> {
     let tokens = examples(6).map(|(_, example)| example.into_bytes());
     let triggers = detect::triggers().map(|trigger| trigger.literal.into_owned());
     let secrets = SECRETS.iter().cycle().take(200).map(|secret| secret.as_bytes().to_vec());
-    let encoded = (0..60).map(|lead| BASE64_STANDARD.encode("x".repeat(lead % 5) + " password=abcdefgh").into_bytes());
+    let encoded =
+        (0..60).map(|lead| BASE64_STANDARD.encode("x".repeat(lead % 5) + " password=abcdefgh").into_bytes());
     tokens.chain(triggers).chain(secrets).chain(encoded).collect()
 }
 

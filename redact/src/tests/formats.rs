@@ -76,7 +76,10 @@ fn no_format_is_found_inside_a_word() {
     let redactor = Redactor::default();
     for (format, example) in examples(4).filter(|(_, example)| ALNUM.has(example.as_bytes()[0])) {
         let findings = redactor.findings(format!("ta{example}"));
-        assert!(findings.iter().all(|found| found.rule() != format.id || found.span().start != 2), "{example}");
+        assert!(
+            findings.iter().all(|found| found.rule() != format.id || found.span().start != 2),
+            "{example}"
+        );
     }
 }
 

@@ -37,7 +37,8 @@ impl Sample {
     fn of(text: &[u8]) -> Self {
         let (text, mut masks) = (&text[..text.len().min(SAMPLE)], [0; 4]);
         for (part, bytes) in text.chunks(16).enumerate() {
-            let kinds = bytes.iter().enumerate().fold(0, |kinds, (at, &byte)| kinds | KINDS[usize::from(byte)] << at);
+            let kinds =
+                bytes.iter().enumerate().fold(0, |kinds, (at, &byte)| kinds | KINDS[usize::from(byte)] << at);
             masks = std::array::from_fn(|kind| masks[kind] | (kinds >> (16 * kind) & 0xffff) << (16 * part));
         }
         let [small, capital, digit, vowel] = masks;
@@ -47,7 +48,16 @@ impl Sample {
         let follows = consonant & inner;
         let clusters = consonant & follows >> 1 & follows >> 2 & follows >> 3 & follows >> 4;
 
-        let mut sample = Self { len: text.len() as u32, small, capital, digit, starts, pronounceable: 0, unshouted: 0, apart: 0 };
+        let mut sample = Self {
+            len: text.len() as u32,
+            small,
+            capital,
+            digit,
+            starts,
+            pronounceable: 0,
+            unshouted: 0,
+            apart: 0,
+        };
         let mut long_enough = starts & inner >> 1 & inner >> 2;
         while long_enough != 0 {
             let start = long_enough.trailing_zeros();
@@ -75,7 +85,8 @@ impl Sample {
         let symbols = (self.letters() | self.digit).count_ones();
         let separators = self.len - symbols;
         // Random text has pronounceable stretches too, but digits and capitals break it up without a separator.
-        let is_choppy = self.digits_before_letters() > separators + 1 || separators == 0 && self.starts.count_ones() * 4 > self.len;
+        let is_choppy = self.digits_before_letters() > separators + 1
+            || separators == 0 && self.starts.count_ones() * 4 > self.len;
         !is_choppy && self.pronounceable.count_ones() * 2 > symbols
     }
 }
@@ -92,6 +103,7 @@ pub(crate) fn reads_as_name(text: &[u8]) -> bool {
     // Short words, numbers and hashes may stand between separators, and random text has few of those.
     let is_joined = is_one_case && sample.apart > 1;
     let in_words = if is_one_case { sample.pronounceable } else { sample.unshouted };
-    let is_spelled_out = sample.digits_before_letters() == 0 && in_words.count_ones() * 5 >= sample.letters().count_ones() * 4;
+    let is_spelled_out =
+        sample.digits_before_letters() == 0 && in_words.count_ones() * 5 >= sample.letters().count_ones() * 4;
     sample.is_mostly_words() && (is_joined || is_spelled_out)
 }

@@ -12,7 +12,10 @@ fn clean_text_is_borrowed() {
 
 #[test]
 fn bytes_that_are_not_utf8_stay() {
-    assert_eq!(*Redactor::default().redact_bytes(b"\xff\xfe pwd=a\xe9 \x80\r\n"), *b"\xff\xfe pwd=[REDACTED] \x80\r\n");
+    assert_eq!(
+        *Redactor::default().redact_bytes(b"\xff\xfe pwd=a\xe9 \x80\r\n"),
+        *b"\xff\xfe pwd=[REDACTED] \x80\r\n"
+    );
 }
 
 #[test]
@@ -26,7 +29,8 @@ fn a_finding_has_its_rule_and_place_and_not_the_secret() {
 
 #[test]
 fn a_rule_can_be_added_and_narrowed() {
-    let rule = Rule::new("badge", r"(badge) (\w+)").secret_group(2).min_entropy(1.5).allow("^test").keyword("GATE");
+    let rule =
+        Rule::new("badge", r"(badge) (\w+)").secret_group(2).min_entropy(1.5).allow("^test").keyword("GATE");
     let redactor = Redactor::builder().rule(rule).build().unwrap();
     assert_masks(&redactor, "gate: badge «a1b2», badge aaaa, badge test12\nbadge a1b2");
     assert!(redactor.rule_ids().any(|id| id == "badge"));
@@ -34,17 +38,38 @@ fn a_rule_can_be_added_and_narrowed() {
 
 #[test]
 fn a_rule_finds_what_its_regex_finds_on_each_line() {
-    let parts = ["ab", "(?i:ab)", "(?i:k)a", "Ba", "(?:ba|abb)", "[ab]{2}", r"\w{0,3}?", r"\b", "^", "$", "b*", "(?:é|a-)", ".", "[A-B]k"];
+    let parts = [
+        "ab",
+        "(?i:ab)",
+        "(?i:k)a",
+        "Ba",
+        "(?:ba|abb)",
+        "[ab]{2}",
+        r"\w{0,3}?",
+        r"\b",
+        "^",
+        "$",
+        "b*",
+        "(?:é|a-)",
+        ".",
+        "[A-B]k",
+    ];
     let mut rng = fastrand::Rng::with_seed(1);
     for _ in 0..300 {
         let pattern: String = (0..rng.usize(1..5)).map(|_| rng.choice(parts).unwrap()).collect();
         let only = Redactor::builder().dangerous_without_default_rules().rule(Rule::new("own", &pattern));
         let (Ok(redactor), regex) = (only.build(), regex::Regex::new(&pattern).unwrap()) else { continue };
-        let text: String = (0..200).map(|_| rng.choice(["a", "b", "ab", "A", "B", "k", "\u{212a}", "é", "-", " ", "\n"]).unwrap()).collect();
+        let text: String = (0..200)
+            .map(|_| rng.choice(["a", "b", "ab", "A", "B", "k", "\u{212a}", "é", "-", " ", "\n"]).unwrap())
+            .collect();
         let findings = redactor.findings(&text);
         for line in text.lines() {
             let start = line.as_ptr().addr() - text.as_ptr().addr();
-            let is_covered = |found: regex::Match| findings.iter().any(|ours| ours.span().start <= start + found.start() && start + found.end() <= ours.span().end);
+            let is_covered = |found: regex::Match| {
+                findings.iter().any(|ours| {
+                    ours.span().start <= start + found.start() && start + found.end() <= ours.span().end
+                })
+            };
             assert!(regex.find_iter(line).all(is_covered), "{pattern} on {line}");
         }
     }
@@ -59,7 +84,10 @@ fn a_rule_can_be_switched_off() {
 
 #[test]
 fn an_allowed_value_stays_and_a_longer_one_does_not() {
-    assert_masks(&Redactor::builder().allow_value("changeme").build().unwrap(), "pwd=changeme pwd=«changeme2»");
+    assert_masks(
+        &Redactor::builder().allow_value("changeme").build().unwrap(),
+        "pwd=changeme pwd=«changeme2»",
+    );
 }
 
 #[test]
@@ -72,7 +100,8 @@ fn a_key_can_be_added_or_exempted_in_any_spelling() {
 #[test]
 fn each_replacement_settles_in_one_pass() {
     let key = b"sixteen byte key";
-    let digest = Hmac::<sha2::Sha256>::new_from_slice(key).unwrap().chain_update("a1").finalize().into_bytes();
+    let digest =
+        Hmac::<sha2::Sha256>::new_from_slice(key).unwrap().chain_update("a1").finalize().into_bytes();
     let pseudonym: String = digest[..8].iter().map(|byte| format!("{byte:02x}")).collect();
     for (replacement, mask) in [
         (Replacement::fixed("<gone>"), "<gone>".to_owned()),
@@ -110,7 +139,9 @@ fn bad_settings_fail_when_building() {
 
 #[test]
 fn debug_output_holds_no_secret() {
-    let builder = Redactor::builder().known_value("EXAMPLE_ONLY").replacement(Replacement::pseudonym("EXAMPLE_ONLY_KEY"));
+    let builder = Redactor::builder()
+        .known_value("EXAMPLE_ONLY")
+        .replacement(Replacement::pseudonym("EXAMPLE_ONLY_KEY"));
     let redactor = builder.clone().build().unwrap();
     let (mut stream, mut json) = (redactor.stream(), redactor.json_stream());
     stream.push(b"EXAMPLE_ONLY", &mut Vec::new());
@@ -122,5 +153,7 @@ fn debug_output_holds_no_secret() {
 #[test]
 fn a_redactor_is_shared_between_threads() {
     let redactor = Redactor::default();
-    std::thread::scope(|scope| [(); 4].map(|()| scope.spawn(|| assert_masks(&redactor, "a%20pwd=«a1»"))).len());
+    std::thread::scope(|scope| {
+        [(); 4].map(|()| scope.spawn(|| assert_masks(&redactor, "a%20pwd=«a1»"))).len()
+    });
 }

@@ -33,7 +33,8 @@ fn wrapped_base64_is_read_across_its_lines() {
 
 #[test]
 fn layers_are_decoded_to_the_depth_that_is_set() {
-    let layers: Vec<_> = std::iter::successors(Some(token(1)), |text| Some(BASE64_STANDARD.encode(text))).take(6).collect();
+    let layers: Vec<_> =
+        std::iter::successors(Some(token(1)), |text| Some(BASE64_STANDARD.encode(text))).take(6).collect();
     let deepest = |redactor: Redactor| layers.iter().rposition(|text| redactor.redact(text) == "[REDACTED]");
     assert_eq!(deepest(Redactor::default()), Some(2));
     for depth in 0..=4 {
@@ -43,5 +44,8 @@ fn layers_are_decoded_to_the_depth_that_is_set() {
 
 #[test]
 fn in_percent_encoded_text_only_the_secret_is_masked() {
-    assert_masks(&Redactor::default(), "q=%7B%22password%22%3A%22«a%201»%22%7D u=a%253Ftoken%253D«b2» r=pg%3A%2F%2Fada%3A«c3»%40db");
+    assert_masks(
+        &Redactor::default(),
+        "q=%7B%22password%22%3A%22«a%201»%22%7D u=a%253Ftoken%253D«b2» r=pg%3A%2F%2Fada%3A«c3»%40db",
+    );
 }

@@ -37,7 +37,8 @@ fn only(config: &str) -> Redactor {
 
 #[test]
 fn keywords_entropy_groups_and_allowlists_apply() {
-    let text = "TKT=«a1b2c3» tkt=aaaaaa tkt=sample12\nticket=a1b2c3\ntkt=a1b2c3 # public\r\n«a.b{x}1&2» aXb{x}123";
+    let text =
+        "TKT=«a1b2c3» tkt=aaaaaa tkt=sample12\nticket=a1b2c3\ntkt=a1b2c3 # public\r\n«a.b{x}1&2» aXb{x}123";
     assert_masks(&only(CONFIG), text);
 }
 
@@ -51,10 +52,14 @@ fn what_cannot_apply_is_said() {
 fn the_default_configuration_finds_what_a_plain_loop_finds() {
     let config = std::fs::read_to_string(shared("data/gitleaks/gitleaks.toml")).unwrap();
     // A line that starts as JSON has its spans fitted to the strings, and the loop knows nothing of that.
-    let inputs = examples::all(1).into_iter().map(|(input, _)| input).filter(|input| !input.contains(['\\', '{']));
+    let inputs =
+        examples::all(1).into_iter().map(|(input, _)| input).filter(|input| !input.contains(['\\', '{']));
     let tokens = (0..20).map(|seed| format!("saw {}", crate::support::token(seed)));
     let text = inputs.chain(tokens).collect::<Vec<_>>().join("\n");
     let expected = gitleaks_oracle::plain_loop(&config, &text).unwrap();
     assert!(expected.len() > 25);
-    assert_eq!(only(&config).findings(&text).iter().map(|finding| finding.span()).collect::<Vec<_>>(), expected);
+    assert_eq!(
+        only(&config).findings(&text).iter().map(|finding| finding.span()).collect::<Vec<_>>(),
+        expected
+    );
 }

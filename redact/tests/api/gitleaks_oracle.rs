@@ -34,7 +34,8 @@ fn allows(list: &Value, line: &[u8], matched: &[u8], secret: &[u8]) -> Result<bo
         Some("match") => matched,
         _ => secret,
     };
-    let needs_path = list.get("condition").and_then(Value::as_str) == Some("AND") && list.get("paths").is_some();
+    let needs_path =
+        list.get("condition").and_then(Value::as_str) == Some("AND") && list.get("paths").is_some();
     let lower = String::from_utf8_lossy(secret).to_lowercase();
     let mut is_allowed = strings(list, "stopwords").any(|word| lower.contains(&word.to_lowercase()));
     for pattern in strings(list, "regexes") {
@@ -48,18 +49,31 @@ pub(crate) fn plain_loop(config: &str, text: &str) -> Result<Vec<Range<usize>>, 
     let config = Value::Table(config.parse()?);
     let (mut is_secret, lower) = (vec![false; text.len()], text.to_ascii_lowercase());
     for rule in items(&config, "rules") {
-        let Some(regex) = rule.get("regex").and_then(Value::as_str).map(compile).transpose()? else { continue };
+        let Some(regex) = rule.get("regex").and_then(Value::as_str).map(compile).transpose()? else {
+            continue;
+        };
         let keywords: Vec<String> = strings(rule, "keywords").map(str::to_lowercase).collect();
-        for lower_line in lower.lines().filter(|line| keywords.is_empty() || keywords.iter().any(|word| line.contains(word))) {
+        for lower_line in lower
+            .lines()
+            .filter(|line| keywords.is_empty() || keywords.iter().any(|word| line.contains(word)))
+        {
             let offset = lower_line.as_ptr().addr() - lower.as_ptr().addr();
             let line = &text.as_bytes()[offset..offset + lower_line.len()];
             'matches: for captures in regex.captures_iter(line) {
                 let secret = match rule.get("secretGroup").and_then(Value::as_integer) {
                     Some(group) => captures.get(group as usize),
-                    None => captures.iter().skip(1).flatten().find(|group| !group.is_empty()).or(captures.get(0)),
+                    None => {
+                        captures.iter().skip(1).flatten().find(|group| !group.is_empty()).or(captures.get(0))
+                    }
                 };
-                let least = rule.get("entropy").and_then(|bits| bits.as_float().or(bits.as_integer().map(|bits| bits as f64)));
-                let Some(secret) = secret.filter(|secret| least.is_none_or(|least| entropy(secret.as_bytes()) > least)) else { continue };
+                let least = rule
+                    .get("entropy")
+                    .and_then(|bits| bits.as_float().or(bits.as_integer().map(|bits| bits as f64)));
+                let Some(secret) =
+                    secret.filter(|secret| least.is_none_or(|least| entropy(secret.as_bytes()) > least))
+                else {
+                    continue;
+                };
                 for list in items(rule, "allowlists").iter().chain(config.get("allowlist")) {
                     if allows(list, line, &captures[0], secret.as_bytes())? {
                         continue 'matches;
@@ -69,6 +83,8 @@ pub(crate) fn plain_loop(config: &str, text: &str) -> Result<Vec<Range<usize>>, 
             }
         }
     }
-    let runs = is_secret.chunk_by(|a, b| a == b).scan(0, |end, run| Some((run[0], std::mem::replace(end, *end + run.len())..*end)));
+    let runs = is_secret
+        .chunk_by(|a, b| a == b)
+        .scan(0, |end, run| Some((run[0], std::mem::replace(end, *end + run.len())..*end)));
     Ok(runs.filter(|(is_secret, _)| *is_secret).map(|(_, range)| range).collect())
 }

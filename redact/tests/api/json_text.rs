@@ -15,17 +15,23 @@ fn assert_masks(marked: &str) {
 
 #[test]
 fn order_duplicates_numbers_and_escapes_stay_as_spelled() {
-    assert_masks(r#"{"z": 1.50e+3, "token": "«a1»", "token": "«b2»", "n": 12345678901234567890123, "\u0070wd": "«\u00e9»", "s": "\/é pwd=«c3»"}"#);
+    assert_masks(
+        r#"{"z": 1.50e+3, "token": "«a1»", "token": "«b2»", "n": 12345678901234567890123, "\u0070wd": "«\u00e9»", "s": "\/é pwd=«c3»"}"#,
+    );
 }
 
 #[test]
 fn documents_follow_each_other_however_they_are_laid_out() {
-    assert_masks("\u{feff}{\r\n  \"value\": \"«a1»\",\r\n\r\n  \"name\": \"TOKEN\"\r\n}\r\n\r\n{\"pwd\": \"«b2»\"}{\"pwd\": \"«c3»\"}\n");
+    assert_masks(
+        "\u{feff}{\r\n  \"value\": \"«a1»\",\r\n\r\n  \"name\": \"TOKEN\"\r\n}\r\n\r\n{\"pwd\": \"«b2»\"}{\"pwd\": \"«c3»\"}\n",
+    );
 }
 
 #[test]
 fn a_line_that_is_not_json_is_redacted_as_text() {
-    assert_masks("{\"pwd\": \"«a1»\"}\npanic: pwd=«b2»\n{\"pwd\": \"«c3»\", \"cut\n{\"pwd\": \"«d4»\"}\n{\"pwd\": \"«e5»");
+    assert_masks(
+        "{\"pwd\": \"«a1»\"}\npanic: pwd=«b2»\n{\"pwd\": \"«c3»\", \"cut\n{\"pwd\": \"«d4»\"}\n{\"pwd\": \"«e5»",
+    );
 }
 
 #[test]
@@ -33,7 +39,8 @@ fn findings_have_a_line_a_column_and_a_pointer() {
     let mut stream = Redactor::default().json_stream().with_findings();
     stream.push(b"pwd=a\n{\"a\": [\"pwd=b\"]}\n", &mut Vec::new()).unwrap();
     let findings = stream.take_findings();
-    let places: Vec<_> = findings.iter().map(|found| (found.line(), found.column(), found.pointer())).collect();
+    let places: Vec<_> =
+        findings.iter().map(|found| (found.line(), found.column(), found.pointer())).collect();
     assert_eq!(places, [(1, 5, None), (2, 13, Some("/a/0"))]);
     assert_eq!(stream.text_lines(), 1);
 }

@@ -12,7 +12,9 @@ pub(crate) fn hold_for_text(redactor: &Redactor, text: &[u8]) {
     let (once, shown) = (redactor.redact_bytes(text), text.escape_ascii());
     let (mut rest, mut copied) = (&once[..], 0);
     for finding in redactor.findings(text) {
-        rest = rest.strip_prefix(&text[copied..finding.span().start]).unwrap_or_else(|| panic!("text was lost in {shown}"));
+        rest = rest
+            .strip_prefix(&text[copied..finding.span().start])
+            .unwrap_or_else(|| panic!("text was lost in {shown}"));
         // A number in JSON gains quotes, which may be escaped.
         let quote = rest.iter().position(|&byte| byte == b'[').unwrap();
         assert!(rest[quote..].starts_with(b"[REDACTED]"), "no mask in {shown}");
@@ -20,7 +22,12 @@ pub(crate) fn hold_for_text(redactor: &Redactor, text: &[u8]) {
     }
     assert_eq!(rest, &text[copied..], "text was lost in {shown}");
     let twice = redactor.redact_bytes(&once);
-    assert!(twice == once, "a second pass changes\n{shown}\n{}\n{}", once.escape_ascii(), twice.escape_ascii());
+    assert!(
+        twice == once,
+        "a second pass changes\n{shown}\n{}\n{}",
+        once.escape_ascii(),
+        twice.escape_ascii()
+    );
     if let Ok(text) = str::from_utf8(text) {
         assert_eq!(redactor.redact(text).as_bytes(), &once[..]);
     }
@@ -38,8 +45,16 @@ pub(crate) fn hold_for_stream(redactor: &Redactor, text: &[u8], piece_lens: &[us
     }
     stream.finish(&mut out);
     let whole = redactor.redact_bytes(text);
-    assert!(out == *whole, "the stream differs\n{}\n{}\n{}", text.escape_ascii(), whole.escape_ascii(), out.escape_ascii());
-    let places = |findings: Vec<stanchion_redact::Finding>| findings.iter().map(|found| (found.span(), found.line(), found.column())).collect::<Vec<_>>();
+    assert!(
+        out == *whole,
+        "the stream differs\n{}\n{}\n{}",
+        text.escape_ascii(),
+        whole.escape_ascii(),
+        out.escape_ascii()
+    );
+    let places = |findings: Vec<stanchion_redact::Finding>| {
+        findings.iter().map(|found| (found.span(), found.line(), found.column())).collect::<Vec<_>>()
+    };
     assert_eq!(places(stream.take_findings()), places(redactor.findings(text)));
 }
 
@@ -78,7 +93,9 @@ fn shape(value: &Value) -> String {
 /// Only `seal` reads an array of small numbers as text.
 fn holds_bytes(value: &Value) -> bool {
     match value {
-        Value::Array(items) => items.len() > 1 && items.iter().all(Value::is_u64) || items.iter().any(holds_bytes),
+        Value::Array(items) => {
+            items.len() > 1 && items.iter().all(Value::is_u64) || items.iter().any(holds_bytes)
+        }
         Value::Object(members) => members.values().any(holds_bytes),
         _ => false,
     }

@@ -7,8 +7,11 @@ use stanchion_redact::{Pii, Redactor};
 use crate::support::token;
 use crate::{examples, promises};
 
-const GLUE: [&str; 16] = ["\n", "\n", "\r\n", "\n  ", " ", " ", "", "\"", "'", "\\", ":", "=", ",", "é", "\\n", "[REDACTED]"];
-const KEYS: [&str; 12] = ["password", "token", "note", "name", "value", "key", "data", "kind", "auth", "args", "cookie", "secrets"];
+const GLUE: [&str; 16] =
+    ["\n", "\n", "\r\n", "\n  ", " ", " ", "", "\"", "'", "\\", ":", "=", ",", "é", "\\n", "[REDACTED]"];
+const KEYS: [&str; 12] = [
+    "password", "token", "note", "name", "value", "key", "data", "kind", "auth", "args", "cookie", "secrets",
+];
 const WORDS: [&str; 6] = ["Secret", "DB_PASSWORD", "--token", "mysql", "-pa1", "ada"];
 
 struct Splicer {
@@ -18,7 +21,10 @@ struct Splicer {
 
 impl Splicer {
     fn new(seed: u64) -> Self {
-        Self { rng: Rng::with_seed(seed), examples: examples::all(seed).iter().map(|(input, _)| input.chars().collect()).collect() }
+        Self {
+            rng: Rng::with_seed(seed),
+            examples: examples::all(seed).iter().map(|(input, _)| input.chars().collect()).collect(),
+        }
     }
 
     fn text(&mut self, most_parts: usize) -> String {
@@ -55,7 +61,10 @@ impl Splicer {
 }
 
 fn redactors() -> [Redactor; 2] {
-    [Redactor::default(), Redactor::builder().pii(Pii::ALL.iter().copied()).known_value("registry.example").build().unwrap()]
+    [
+        Redactor::default(),
+        Redactor::builder().pii(Pii::ALL.iter().copied()).known_value("registry.example").build().unwrap(),
+    ]
 }
 
 /// Set `STANCHION_ROUNDS` for a longer search.
@@ -75,7 +84,11 @@ fn only_findings_change_and_a_second_pass_changes_nothing() {
 fn a_stream_does_not_depend_on_how_it_is_cut() {
     let (redactors, mut splicer) = (redactors(), Splicer::new(2));
     for round in 0..rounds() {
-        promises::hold_for_stream(&redactors[round % 2], splicer.text(6).as_bytes(), &[1 + round % 7, 1 + round % 61]);
+        promises::hold_for_stream(
+            &redactors[round % 2],
+            splicer.text(6).as_bytes(),
+            &[1 + round % 7, 1 + round % 61],
+        );
     }
 }
 

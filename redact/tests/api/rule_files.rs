@@ -8,7 +8,10 @@ const VERSION_1: &str = include_str!("fixtures/rules-v1.toml");
 fn version_1_opens_whole_however_it_was_saved() {
     for text in [VERSION_1.to_owned(), format!("\u{feff}\n{VERSION_1}\n\n").replace('\n', "\r\n")] {
         let redactor = Redactor::builder().rules(RuleSet::from_toml(&text).unwrap()).build().unwrap();
-        assert_masks(&redactor, "badge #«204817» badge #123456 badge #000000 pwd=changeme doorCode=«1» csrf_token=a1");
+        assert_masks(
+            &redactor,
+            "badge #«204817» badge #123456 badge #000000 pwd=changeme doorCode=«1» csrf_token=a1",
+        );
         assert!(redactor.rule_ids().all(|id| id != "jwt"));
         let json = redactor.redact_json(r#"{"user":{"a":"b"},"public":{"pwd":"c"}}"#);
         assert_eq!(json.unwrap(), r#"{"user":{"a":"[REDACTED]"},"public":{"pwd":"c"}}"#);

@@ -41,7 +41,10 @@ fn every_way_to_serialize_is_covered() {
         "samples": [1, 2, 3, 4, 5, 6, 7, 8],
     });
     assert_eq!(*sealed, expected);
-    assert_eq!([sealed.to_string(), serde_json::to_string(&sealed).unwrap()], [(); 2].map(|()| expected.to_string()));
+    assert_eq!(
+        [sealed.to_string(), serde_json::to_string(&sealed).unwrap()],
+        [(); 2].map(|()| expected.to_string())
+    );
 }
 
 struct Failing;

@@ -12,7 +12,12 @@ fn at_most_3_in_10_000_lines_of_real_logs_change() {
         let log = std::fs::read_to_string(entry.unwrap().path()).unwrap();
         let redacted = redactor.redact(&log);
         lines += log.lines().count();
-        changed.extend(log.lines().zip(redacted.lines()).filter(|(before, after)| before != after).map(|(line, _)| line.to_owned()));
+        changed.extend(
+            log.lines()
+                .zip(redacted.lines())
+                .filter(|(before, after)| before != after)
+                .map(|(line, _)| line.to_owned()),
+        );
     }
     assert!(lines > 10_000 && changed.len() * 10_000 <= lines * 3, "{changed:#?}");
 }

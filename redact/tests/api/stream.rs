@@ -18,7 +18,8 @@ fn after_each(pieces: &[&str]) -> Vec<String> {
 
 fn secret(entries: usize, len: usize) -> String {
     let mut rng = Rng::with_seed(1);
-    let data: String = (0..entries).map(|entry| format!("  k{entry}: q7{}\n", random(&mut rng, len))).collect();
+    let data: String =
+        (0..entries).map(|entry| format!("  k{entry}: q7{}\n", random(&mut rng, len))).collect();
     format!("before\napiVersion: v1\ndata:\n{data}kind: Secret\nafter\n")
 }
 
@@ -40,7 +41,10 @@ fn only_suspect_lines_are_held_and_only_until_they_are_decided() {
 fn a_stray_quote_or_begin_masks_nothing_after_its_line() {
     let begin = format!("-----BEGIN {} KEY-----\n", "PRIVATE");
     assert_eq!(after_each(&[&begin, "disk is full\n"]).concat(), format!("{begin}disk is full\n"));
-    assert_eq!(after_each(&["password=\"a1\n", "disk is full\n"]).concat(), "password=\"[REDACTED]\ndisk is full\n");
+    assert_eq!(
+        after_each(&["password=\"a1\n", "disk is full\n"]).concat(),
+        "password=\"[REDACTED]\ndisk is full\n"
+    );
 }
 
 #[test]
@@ -113,7 +117,11 @@ struct Flaky(Vec<u8>, bool);
 impl Write for Flaky {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.1 = !self.1;
-        if self.1 { Err(io::ErrorKind::WouldBlock.into()) } else { self.0.write(&bytes[..bytes.len().min(3)]) }
+        if self.1 {
+            Err(io::ErrorKind::WouldBlock.into())
+        } else {
+            self.0.write(&bytes[..bytes.len().min(3)])
+        }
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -40,7 +40,10 @@ fn structure_decides_what_is_masked() {
 #[test]
 fn a_number_under_a_sensitive_key_becomes_a_mask() {
     let value = redacted(&Redactor::default(), json!({"password": 4711, "passcode": [1, 2.5], "port": 80}));
-    assert_eq!(value, json!({"password": "[REDACTED]", "passcode": ["[REDACTED]", "[REDACTED]"], "port": 80}));
+    assert_eq!(
+        value,
+        json!({"password": "[REDACTED]", "passcode": ["[REDACTED]", "[REDACTED]"], "port": 80})
+    );
 }
 
 #[test]

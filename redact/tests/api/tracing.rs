@@ -27,7 +27,8 @@ fn log() {
 fn printed(is_json: bool) -> String {
     let (redactor, buffer) = (Redactor::default(), Buffer::default());
     let output = buffer.clone();
-    let builder = tracing_subscriber::fmt().without_time().with_writer(move || redactor.writer(output.clone()));
+    let builder =
+        tracing_subscriber::fmt().without_time().with_writer(move || redactor.writer(output.clone()));
     match is_json {
         true => tracing::subscriber::with_default(builder.json().finish(), log),
         false => tracing::subscriber::with_default(builder.with_ansi(true).finish(), log),
