@@ -1,5 +1,5 @@
 //! `stanchion redact`, run as a user runs it.
-#![cfg(test)]
+#![allow(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
 
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, Command, Stdio};

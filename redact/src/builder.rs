@@ -48,7 +48,7 @@ pub struct RedactorBuilder {
     replacement: Replacement,
     decode_depth: Option<u8>,
     strings_only: bool,
-    max_document_len: Option<usize>,
+    max_document_bytes: Option<usize>,
 }
 
 impl RedactorBuilder {
@@ -143,8 +143,8 @@ impl RedactorBuilder {
     }
 
     /// Sets the longest JSON document or line that is buffered, in bytes. The default is 64 MiB.
-    pub fn max_document_len(mut self, bytes: usize) -> Self {
-        self.max_document_len = Some(bytes);
+    pub fn max_document_bytes(mut self, bytes: usize) -> Self {
+        self.max_document_bytes = Some(bytes);
         self
     }
 
@@ -174,7 +174,7 @@ impl RedactorBuilder {
         refuse_duplicates(&rules)?;
 
         let mut json = JsonOptions { strings_only: self.strings_only, ..JsonOptions::default() };
-        json.max_document_len = self.max_document_len.unwrap_or(json.max_document_len);
+        json.max_document_bytes = self.max_document_bytes.unwrap_or(json.max_document_bytes);
         always_masked.iter().try_for_each(|path| json.paths.add(path, Verdict::Always))?;
         never_masked.iter().try_for_each(|path| json.paths.add(path, Verdict::Never))?;
 

@@ -132,7 +132,7 @@ impl Redactor {
     ///
     /// # Errors
     ///
-    /// If a document is longer than the [limit](RedactorBuilder::max_document_len).
+    /// If a document is longer than the [limit](RedactorBuilder::max_document_bytes).
     pub fn redact_json(&self, json: &str) -> Result<String, JsonError> {
         let (mut stream, mut out) = (self.json_stream(), Vec::with_capacity(json.len()));
         stream.push(json.as_bytes(), &mut out)?;

@@ -65,7 +65,7 @@ impl Options {
             builder = builder.known_value(variable(name)?);
         }
         if let Some(limit) = self.max_document_bytes {
-            builder = builder.max_document_len(limit);
+            builder = builder.max_document_bytes(limit);
         }
         builder.build().map_err(|error| match error {
             BuildError::KnownValueTooShort { index, minimum, .. } => Failure::error(format!(

@@ -24,12 +24,12 @@ const MAX_NESTING: u8 = 4;
 pub(crate) struct JsonOptions {
     pub(crate) paths: Paths,
     pub(crate) strings_only: bool,
-    pub(crate) max_document_len: usize,
+    pub(crate) max_document_bytes: usize,
 }
 
 impl Default for JsonOptions {
     fn default() -> Self {
-        Self { paths: Paths::default(), strings_only: false, max_document_len: 64 << 20 }
+        Self { paths: Paths::default(), strings_only: false, max_document_bytes: 64 << 20 }
     }
 }
 

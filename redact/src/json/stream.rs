@@ -75,7 +75,7 @@ impl JsonStream {
     ///
     /// # Errors
     ///
-    /// If a document outgrows the [limit](crate::RedactorBuilder::max_document_len). Nothing of it
+    /// If a document outgrows the [limit](crate::RedactorBuilder::max_document_bytes). Nothing of it
     /// or after it is released, and every later call fails too.
     pub fn push(&mut self, input: &[u8], out: &mut Vec<u8>) -> Result<(), JsonError> {
         self.failure.clone().map_or(Ok(()), Err)?;
@@ -103,7 +103,7 @@ impl JsonStream {
     }
 
     fn check_len(&mut self, len: usize, out: &mut Vec<u8>) -> Result<(), JsonError> {
-        let limit = self.redactor.engine.json.max_document_len;
+        let limit = self.redactor.engine.json.max_document_bytes;
         if len <= limit {
             return Ok(());
         }

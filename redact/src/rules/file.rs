@@ -43,7 +43,7 @@ pub(super) fn read(source: Source<'_>) -> Result<RuleSet, RuleError> {
     let compile = |Entry { id, pattern, keywords, secret_group, min_entropy, allow, .. }| {
         let line = Some(source.line(pattern.span().start));
         let rule = Rule { keywords, secret_group, min_entropy, line, ..Rule::new(id, pattern.into_inner()) };
-        allow.into_iter().fold(rule, Rule::allow).compile()
+        allow.into_iter().fold(rule, Rule::allow_pattern).compile()
     };
     Ok(RuleSet {
         rules: file.rule.into_iter().map(compile).collect::<Result<_, _>>()?,

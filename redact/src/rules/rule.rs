@@ -75,7 +75,7 @@ impl Rule {
 
     /// Leaves a secret alone if this regular expression matches in it.
     #[must_use]
-    pub fn allow(mut self, pattern: impl Into<String>) -> Self {
+    pub fn allow_pattern(mut self, pattern: impl Into<String>) -> Self {
         self.allowlists
             .push(Allowlist { patterns: vec![Pattern::unicode(pattern.into())], ..Allowlist::default() });
         self

@@ -65,7 +65,7 @@ impl Stream {
     ///
     /// A longer line is searched in overlapping parts. A value or a block that is still undecided
     /// after this many bytes is masked whole, under the rule id `window-overflow`.
-    pub const WINDOW: usize = 2 << 20;
+    pub const WINDOW_BYTES: usize = 2 << 20;
 
     pub(crate) fn new(redactor: Redactor) -> Self {
         Self {
@@ -96,15 +96,18 @@ impl Stream {
     /// If the input is UTF-8, so is each piece of the output.
     pub fn push(&mut self, mut input: &[u8], out: &mut Vec<u8>) {
         while !input.is_empty() {
-            let (step, rest) = input.split_at(input.len().min(STEP).min(Self::WINDOW - self.held.len()));
+            let (step, rest) =
+                input.split_at(input.len().min(STEP).min(Self::WINDOW_BYTES - self.held.len()));
             input = rest;
             self.held.extend_from_slice(step);
-            self.credit = (self.credit + step.len() * CREDIT_PER_BYTE).min(4 * RESERVE * Self::WINDOW);
+            self.credit = (self.credit + step.len() * CREDIT_PER_BYTE).min(4 * RESERVE * Self::WINDOW_BYTES);
             self.drain_overflow(out, false);
-            if self.overflow.is_none() && (self.held.len() == Self::WINDOW || self.is_worth_searching(step)) {
+            if self.overflow.is_none()
+                && (self.held.len() == Self::WINDOW_BYTES || self.is_worth_searching(step))
+            {
                 self.release_lines(out);
             }
-            if self.held.len() == Self::WINDOW {
+            if self.held.len() == Self::WINDOW_BYTES {
                 self.make_room(out);
             }
         }

@@ -29,8 +29,11 @@ fn a_finding_has_its_rule_and_place_and_not_the_secret() {
 
 #[test]
 fn a_rule_can_be_added_and_narrowed() {
-    let rule =
-        Rule::new("badge", r"(badge) (\w+)").secret_group(2).min_entropy(1.5).allow("^test").keyword("GATE");
+    let rule = Rule::new("badge", r"(badge) (\w+)")
+        .secret_group(2)
+        .min_entropy(1.5)
+        .allow_pattern("^test")
+        .keyword("GATE");
     let redactor = Redactor::builder().rule(rule).build().unwrap();
     assert_masks(&redactor, "gate: badge «a1b2», badge aaaa, badge test12\nbadge a1b2");
     assert!(redactor.rule_ids().any(|id| id == "badge"));

@@ -48,7 +48,7 @@ fn findings_have_a_line_a_column_and_a_pointer() {
 #[test]
 fn a_document_past_the_limit_is_refused_and_not_released() {
     let document = "{\"pwd\": \"a1\"}\n";
-    let limited = |len| Redactor::builder().max_document_len(len).build().unwrap();
+    let limited = |len| Redactor::builder().max_document_bytes(len).build().unwrap();
     assert!(limited(document.len()).redact_json(&document.repeat(9)).is_ok());
 
     let (mut stream, mut out) = (limited(document.len() - 1).json_stream(), Vec::new());

@@ -1,5 +1,7 @@
 //! The redactor through its public API.
 
+#![allow(clippy::unwrap_used, clippy::panic, reason = "a helper that fails should fail its test")]
+
 mod builder;
 mod encoded;
 mod examples;
@@ -10,6 +12,7 @@ mod known;
 mod pii;
 mod promises;
 mod properties;
+mod regressions;
 mod rule_files;
 mod seal;
 mod shared;

@@ -61,8 +61,8 @@ fn the_window_covers_a_secret_of_one_mebibyte() {
 
 #[test]
 fn past_the_window_an_undecided_block_is_masked_and_the_log_goes_on() {
-    let (redactor, text) = (Redactor::default(), secret(3, Stream::WINDOW / 2));
-    for piece_len in [70_001, Stream::WINDOW * 2] {
+    let (redactor, text) = (Redactor::default(), secret(3, Stream::WINDOW_BYTES / 2));
+    for piece_len in [70_001, Stream::WINDOW_BYTES * 2] {
         let out = streamed(&redactor, text.as_bytes().chunks(piece_len));
         assert_eq!(out, "before\napiVersion: v1\n[REDACTED]\nkind: Secret\nafter\n");
     }
@@ -70,22 +70,24 @@ fn past_the_window_an_undecided_block_is_masked_and_the_log_goes_on() {
 
 #[test]
 fn past_the_window_a_value_is_masked_to_its_line_end() {
-    let text = format!("a password=\"{}\" b\r\nafter\r\n", "x1 ".repeat(Stream::WINDOW / 2));
+    let text = format!("a password=\"{}\" b\r\nafter\r\n", "x1 ".repeat(Stream::WINDOW_BYTES / 2));
     assert_eq!(streamed(&Redactor::default(), text.as_bytes().chunks(50_000)), "a [REDACTED]\r\nafter\r\n");
 }
 
 #[test]
 fn a_line_longer_than_the_window_loses_no_secret_and_no_text() {
     let redactor = Redactor::default();
-    let text = format!("größe {} password=a1 filler ", token(1)).repeat(Stream::WINDOW / 30);
+    let text = format!("größe {} password=a1 filler ", token(1)).repeat(Stream::WINDOW_BYTES / 30);
     let (mut stream, mut out) = (redactor.stream(), Vec::new());
     for (count, piece) in text.as_bytes().chunks(100_000).enumerate() {
         stream.push(piece, &mut out);
         assert!(str::from_utf8(&out).is_ok());
-        assert!(count * 100_000 < Stream::WINDOW || !out.is_empty());
+        assert!(count * 100_000 < Stream::WINDOW_BYTES || !out.is_empty());
     }
     stream.finish(&mut out);
-    assert!(out == "größe [REDACTED] password=[REDACTED] filler ".repeat(Stream::WINDOW / 30).as_bytes());
+    assert!(
+        out == "größe [REDACTED] password=[REDACTED] filler ".repeat(Stream::WINDOW_BYTES / 30).as_bytes()
+    );
 }
 
 #[test]

@@ -1,0 +1,37 @@
+//! Inputs that once broke a promise, found by fuzzing or by a long run of the property tests.
+
+use serde_json::json;
+use stanchion_redact::Redactor;
+
+use crate::promises;
+
+const INPUTS: &[&[u8]] = &[
+    b"Authorization:\n  DB_PASSWORD=correct horse battery\n",
+    b"pwd:\n  - \n",
+    b"[\"--token\",[-2132088835,\"a b\"]]",
+    b"{\"name\":\"API_TOKEN\",\"v\n=s",
+    b"token: s--- PASS:p",
+    b")passwd:9T02:04:51Z 9uG5AOi0Td031i3GtNtgqIfbfV2HBa5whyDQO8wf\n03-09T02:04:52Z 4\nEND PRIVATE KEY--",
+    b"htpasswd -b pass: &b a",
+    b"/nSBYkKhE74y\nEND PRIVATE KEY--",
+    b"{\"Name\":\"pwd:n\",\"Type\":\"SecureString\",\"V\":\"1\"}",
+    b"pass=kL4w s",
+];
+
+#[test]
+fn each_keeps_every_promise() {
+    let redactor = Redactor::default();
+    for input in INPUTS {
+        promises::hold_for_text(&redactor, input);
+        promises::hold_for_stream(&redactor, input, &[1]);
+        let text = String::from_utf8_lossy(input);
+        let value = text.parse().unwrap_or_else(|_| json!({&*text: [text, "q7Xa4vA91kLm"]}));
+        promises::hold_for_json(&redactor, &value, "no secret is planted");
+        promises::hold_for_text(&redactor, value.to_string().as_bytes());
+    }
+}
+
+#[test]
+fn a_chain_of_masks_that_uncover_each_other_settles() {
+    promises::hold_for_text(&Redactor::default(), "- -password \\n".repeat(400).as_bytes());
+}
