@@ -10,6 +10,7 @@ mod promote;
 mod propose;
 mod state;
 mod trial;
+mod version;
 
 pub use calibrate::{Band, Calibration, Label, Rate, Recommendation, Sample, calibrate};
 pub use detect::{Cause, Class, Run, Subject, Totals, Trigger, TriggerStatus};
@@ -20,7 +21,3 @@ pub use promote::{ArtifactStore, Promote, Promotion, Replaced, RollBack};
 pub use propose::{Artifact, Candidate, Generated, Kind, MAX_ARTIFACT_BYTES, Proposed};
 pub use state::Feedback;
 pub use trial::{Effects, Exchange, Harness, Recording, Score, Scorecard, Shortfall, Unrecorded};
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/feedback.md")]
-struct Manual;

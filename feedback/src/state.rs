@@ -1,23 +1,21 @@
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 use stanchion_action_catalog::Timestamp;
 use stanchion_approval::Id;
 
 use crate::detect::Tuning;
+use crate::version::Version;
 use crate::{Candidate, Fingerprint, Gap, Kind, Label, Promotion, Trigger};
-
-const VERSION: u32 = 1;
 
 /// All that the loop remembers. It is plain serde data with a version, which the host stores.
 ///
 /// Guard it as you would configuration: whoever can edit it can mark a replay as passed, though not approve
 /// a promotion or alter what was approved.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Feedback {
-    #[serde(deserialize_with = "known_version")]
-    version: u32,
+    version: Version,
     pub(crate) labels: BTreeMap<Id, Label>,
     pub(crate) last_trigger: u64,
     pub(crate) triggers: Vec<Trigger>,
@@ -29,33 +27,6 @@ pub struct Feedback {
     /// The checks that still drifted after the last audit.
     pub(crate) findings: BTreeSet<String>,
     pub(crate) gaps: BTreeSet<Gap>,
-}
-
-fn known_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
-    match u32::deserialize(deserializer)? {
-        VERSION => Ok(VERSION),
-        other => {
-            Err(serde::de::Error::custom(format!("the state has version {other}; only {VERSION} is known")))
-        }
-    }
-}
-
-impl Default for Feedback {
-    fn default() -> Self {
-        Self {
-            version: VERSION,
-            labels: BTreeMap::new(),
-            last_trigger: 0,
-            triggers: Vec::new(),
-            tunings: Vec::new(),
-            generator_paused: false,
-            refused_kinds: BTreeSet::new(),
-            candidates: BTreeMap::new(),
-            promotions: Vec::new(),
-            findings: BTreeSet::new(),
-            gaps: BTreeSet::new(),
-        }
-    }
 }
 
 impl Feedback {

@@ -1,3 +1,5 @@
+use std::fmt;
+
 use serde::Serialize;
 use serde_json::Value;
 
@@ -9,6 +11,12 @@ pub struct Check<W, C> {
     pub(super) expected: Value,
     observe: Box<dyn Fn(&W) -> Seen + Send + Sync>,
     pub(super) heal: Option<Healer<W, C>>,
+}
+
+impl<W, C> fmt::Debug for Check<W, C> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Check").field("id", &self.id).field("rules", &self.rules).finish_non_exhaustive()
+    }
 }
 
 type Healer<W, C> = Box<dyn Fn(&W) -> C + Send + Sync>;

@@ -4,6 +4,7 @@ mod check;
 mod report;
 
 use std::collections::BTreeSet;
+use std::fmt;
 
 use serde_json::Value;
 use stanchion_action_catalog::Catalog;
@@ -22,13 +23,23 @@ pub struct Audit<W, C> {
     covered: BTreeSet<String>,
     findings: BTreeSet<String>,
     lessons: BTreeSet<String>,
+    check_ids: BTreeSet<String>,
     checks: Vec<Check<W, C>>,
+}
+
+impl<W, C> fmt::Debug for Audit<W, C> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Audit")
+            .field("rules", &self.rules)
+            .field("checks", &self.checks)
+            .finish_non_exhaustive()
+    }
 }
 
 impl<W, C> Default for Audit<W, C> {
     fn default() -> Self {
-        let [rules, covered, findings, lessons] = Default::default();
-        Self { rules, covered, findings, lessons, checks: Vec::new() }
+        let [rules, covered, findings, lessons, check_ids] = Default::default();
+        Self { rules, covered, findings, lessons, check_ids, checks: Vec::new() }
     }
 }
 
@@ -59,7 +70,7 @@ impl<W, C: Catalog> Audit<W, C> {
 
     /// Adds a check. Refuses a second one with the same id.
     pub fn check(mut self, check: Check<W, C>) -> Result<Self, Error> {
-        if self.checks.iter().any(|known| known.id == check.id) {
+        if !self.check_ids.insert(check.id.clone()) {
             return Err(Error::Invalid("a different id for each check"));
         }
         self.checks.push(check);

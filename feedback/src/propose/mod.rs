@@ -4,6 +4,8 @@ mod candidate;
 mod recipes;
 mod spans;
 
+use std::fmt;
+
 pub use self::candidate::{Artifact, Candidate, Kind, MAX_ARTIFACT_BYTES};
 use crate::error::require_text;
 use crate::trial::Trial;
@@ -25,6 +27,16 @@ pub enum Generated {
     NoChange(String),
     /// The generator could not answer.
     Failed,
+}
+
+impl fmt::Debug for Generated {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Change { kind, .. } => f.debug_struct("Change").field("kind", kind).finish_non_exhaustive(),
+            Self::NoChange(_) => f.debug_tuple("NoChange").finish_non_exhaustive(),
+            Self::Failed => f.write_str("Failed"),
+        }
+    }
 }
 
 /// What came of asking for a proposal.

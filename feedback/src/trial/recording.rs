@@ -1,15 +1,19 @@
 use std::collections::HashMap;
+use std::fmt;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::Score;
+use crate::version::Version;
 
-/// What one run was given, and what each of its side effects answered. It has no `Debug`, as it is raw data.
+/// What one run was given, and what each of its side effects answered. `Debug` leaves that raw data out.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Recording {
+    #[serde(default)]
+    version: Version,
     /// The id of its [`Run`](crate::Run).
     pub run: String,
     /// The run's input, with whatever the harness needs to judge the output.
@@ -21,7 +25,16 @@ pub struct Recording {
 impl Recording {
     /// A recording of one run.
     pub fn new(run: impl Into<String>, input: Value, exchanges: Vec<Exchange>) -> Self {
-        Self { run: run.into(), input, exchanges }
+        Self { version: Version, run: run.into(), input, exchanges }
+    }
+}
+
+impl fmt::Debug for Recording {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Recording")
+            .field("run", &self.run)
+            .field("exchanges", &self.exchanges)
+            .finish_non_exhaustive()
     }
 }
 
@@ -46,12 +59,27 @@ impl Exchange {
     }
 }
 
+impl fmt::Debug for Exchange {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Exchange")
+            .field("cost", &self.cost)
+            .field("latency", &self.latency)
+            .finish_non_exhaustive()
+    }
+}
+
 /// Stands in for the world during a replay. It has nothing but recorded responses to give.
 pub struct Effects<'a> {
     /// Each request's exchanges, the next one last.
     waiting: HashMap<&'a str, Vec<&'a Exchange>>,
     pub(super) spent: Score,
     pub(super) unrecorded: bool,
+}
+
+impl fmt::Debug for Effects<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Effects").field("spent", &self.spent).finish_non_exhaustive()
+    }
 }
 
 /// A replay asked for a side effect that the recording lacks. It fails even if the harness carries on.
