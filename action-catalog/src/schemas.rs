@@ -1,3 +1,4 @@
+use std::fmt;
 use std::str::FromStr;
 
 use serde_json::{Value, json};
@@ -19,6 +20,18 @@ pub enum Provider {
     Gemini,
     /// The Model Context Protocol. Its schemas state every limit as a keyword.
     Mcp,
+}
+
+impl fmt::Display for Provider {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::OpenAi => "openai",
+            Self::OpenAiResponses => "openai-responses",
+            Self::Anthropic => "anthropic",
+            Self::Gemini => "gemini",
+            Self::Mcp => "mcp",
+        })
+    }
 }
 
 impl FromStr for Provider {
