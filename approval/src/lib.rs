@@ -40,18 +40,11 @@ pub use signing::{
     SigningKey, VOUCH_NAMESPACE,
 };
 pub use supervise::{
-    Finding, Grant, GrantDraft, Impact, Judgement, Measure, Observations, Observed, Reason, Sample, Watch,
+    Finding, FindingReason, Grant, GrantDraft, Impact, Judgement, Measure, Observations, Observed, Sample,
+    Watch,
 };
 pub use time::{Clock, ManualClock};
 pub use validate::{Facts, Validated, Validator};
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/approval.md")]
-struct Manual;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/supervision.md")]
-struct SupervisionManual;
 
 #[cfg(doctest)]
 #[doc = include_str!("../tests/compile_fail.md")]

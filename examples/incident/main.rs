@@ -19,7 +19,7 @@ use remediate::Executor;
 use shop::Shop;
 use stanchion_action_catalog::builtin::Builtin;
 use stanchion_action_catalog::{Bound, Level, Policy};
-use stanchion_approval::{Impact, Reason, Refusal};
+use stanchion_approval::{FindingReason, Impact, Refusal};
 
 type Fallible<T> = Result<T, Box<dyn std::error::Error>>;
 
@@ -33,7 +33,7 @@ enum Ending {
     /// The permit was spent, and nothing changed.
     NotApplied,
     /// The write was made and watched.
-    Judged(Impact, Reason),
+    Judged(Impact, FindingReason),
 }
 
 impl fmt::Display for Ending {
@@ -103,7 +103,7 @@ fn respond(mut shop: Shop, story: &mut Narrator) -> Fallible<Aftermath> {
 fn the_story_unfolds_in_order_and_shows_no_secret() {
     let mut story = Narrator::default();
     let aftermath = respond(Shop::new(None), &mut story).unwrap();
-    let ending = Ending::Judged(Impact::Improved, Reason::Better);
+    let ending = Ending::Judged(Impact::Improved, FindingReason::Better);
     assert_eq!(aftermath, Aftermath { ending, writes: 1, further_writes_stopped: false });
 
     let story = story.to_string();

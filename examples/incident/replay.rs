@@ -4,7 +4,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use stanchion_action_catalog::Flaw;
-use stanchion_approval::{Impact, Reason, Refusal};
+use stanchion_approval::{FindingReason, Impact, Refusal};
 
 use crate::investigate::{MAX_TELEMETRY_AGE, Objection};
 use crate::narrator::Narrator;
@@ -30,8 +30,8 @@ pub fn cases() -> Vec<Case> {
     vec![
         // Missing data.
         case("no-config-history", NoConfigHistory, no_diagnosis(Flaw::Unobserved { claim: 1 })),
-        case("no-control-metrics", NoControlMetrics, stopped(Unknown, Reason::Missing)),
-        case("idle-canary", IdleCanary, stopped(Unknown, Reason::TooFewRequests)),
+        case("no-control-metrics", NoControlMetrics, stopped(Unknown, FindingReason::Missing)),
+        case("idle-canary", IdleCanary, stopped(Unknown, FindingReason::TooFewRequests)),
         // Contradictory timestamps.
         case(
             "config-clock-ahead",
@@ -43,7 +43,11 @@ pub fn cases() -> Vec<Case> {
             MetricsClockAhead { from: 5 },
             no_diagnosis(Flaw::ContradictoryTimes { claim: 0 }),
         ),
-        case("metrics-clock-jumps", MetricsClockAhead { from: 15 }, stopped(Unknown, Reason::Contradictory)),
+        case(
+            "metrics-clock-jumps",
+            MetricsClockAhead { from: 15 },
+            stopped(Unknown, FindingReason::Contradictory),
+        ),
         // Delayed metrics. The diagnosis is at 14:10, and the write at 14:13.
         case(
             "late-before-diagnosis",
@@ -55,17 +59,21 @@ pub fn cases() -> Vec<Case> {
             MetricsLate { from: 11, seconds: 180 },
             refused(Refusal::StaleTelemetry { max_age: MAX_TELEMETRY_AGE }),
         ),
-        case("late-after-write", MetricsLate { from: 14, seconds: 180 }, stopped(Unknown, Reason::Stale)),
-        case("a-little-late", MetricsLate { from: 0, seconds: 30 }, judged(Improved, Reason::Better)),
+        case(
+            "late-after-write",
+            MetricsLate { from: 14, seconds: 180 },
+            stopped(Unknown, FindingReason::Stale),
+        ),
+        case("a-little-late", MetricsLate { from: 0, seconds: 30 }, judged(Improved, FindingReason::Better)),
         // A concurrent change.
         case("edit-before-claim", EditBeforeClaim, refused(Refusal::StateChanged)),
         case("edit-before-write", EditBeforeWrite, no_write(Ending::NotApplied)),
-        case("fleet-recovers-too", FleetRecovers, judged(Unchanged, Reason::ControlsImprovedToo)),
+        case("fleet-recovers-too", FleetRecovers, judged(Unchanged, FindingReason::ControlsImprovedToo)),
         // An ambiguous write.
-        case("answer-lost", AnswerLost, judged(Improved, Reason::Better)),
+        case("answer-lost", AnswerLost, judged(Improved, FindingReason::Better)),
         case("request-lost", RequestLost, no_write(Ending::NotApplied)),
         // A wrong fix.
-        case("fix-backfires", FixBackfires, stopped(Regressed, Reason::StopRule)),
+        case("fix-backfires", FixBackfires, stopped(Regressed, FindingReason::StopRule)),
     ]
 }
 

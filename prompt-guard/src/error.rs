@@ -3,7 +3,7 @@
 /// A setting that cannot work, found when building.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
-pub enum ConfigError {
+pub enum BuildError {
     /// The markers could not be told apart from each other, or from their escaped form.
     #[error("unusable markers: {reason}")]
     #[non_exhaustive]

@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::budget::Caps;
 use crate::cap::{Cap, Meter};
 use crate::conversation::Conversation;
-use crate::error::{ConfigError, RenderError};
+use crate::error::{BuildError, RenderError};
 use crate::markers::Markers;
 use crate::neutralize::Neutralizer;
 use crate::prompt::Prompt;
@@ -173,7 +173,7 @@ impl GuardBuilder {
     }
 
     /// Checks the settings.
-    pub fn build(self) -> Result<Guard, ConfigError> {
+    pub fn build(self) -> Result<Guard, BuildError> {
         let Self { redactor, markers, plain_replacement, control_tokens, meter, caps, max_input_bytes } =
             self;
         let neutralizer = Neutralizer::new(&markers, plain_replacement, &control_tokens)?;

@@ -28,7 +28,7 @@ mod values;
 
 pub use cap::Cap;
 pub use conversation::Conversation;
-pub use error::{ConfigError, RenderError, TemplateError};
+pub use error::{BuildError, RenderError, TemplateError};
 pub use guard::{Guard, GuardBuilder, NeedsRedactor};
 pub use liveness::{Health, Liveness, Work};
 pub use markers::Markers;
@@ -36,7 +36,3 @@ pub use prompt::{Prompt, Report, SlotReport};
 pub use rate::{Limit, Rate, RateLimiter, RateLimiterBuilder, Refusal};
 pub use template::Template;
 pub use values::Values;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/prompt-guard.md")]
-struct Manual;

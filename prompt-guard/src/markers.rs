@@ -1,6 +1,6 @@
 //! The pair of markers around a block.
 
-use crate::error::{ConfigError, RenderError};
+use crate::error::{BuildError, RenderError};
 use crate::invisible::is_invisible;
 use crate::spelling::Spelling;
 
@@ -40,8 +40,8 @@ impl Markers {
         Self { random_id: true, ..self }
     }
 
-    pub(crate) fn spellings(&self) -> Result<[Spelling; 2], ConfigError> {
-        let unusable = |reason| ConfigError::Markers { reason };
+    pub(crate) fn spellings(&self) -> Result<[Spelling; 2], BuildError> {
+        let unusable = |reason| BuildError::Markers { reason };
         if self.open == self.close {
             return Err(unusable("the two must differ"));
         }
@@ -61,14 +61,14 @@ impl Markers {
     }
 
     /// Each marker beside its plain replacement, such as `[ /evidence ]`.
-    pub(crate) fn plain_replacements(&self) -> Result<[(String, String); 2], ConfigError> {
+    pub(crate) fn plain_replacements(&self) -> Result<[(String, String); 2], BuildError> {
         let spaced = |marker: &str| {
             let mut inner = marker.chars();
             match (inner.next(), inner.next_back()) {
                 (Some(first), Some(last)) if !self.random_id => {
                     Ok((marker.to_owned(), format!("{first} {} {last}", inner.as_str())))
                 }
-                _ => Err(ConfigError::Markers { reason: "plain replacement needs a fixed pair, with no id" }),
+                _ => Err(BuildError::Markers { reason: "plain replacement needs a fixed pair, with no id" }),
             }
         };
         Ok([spaced(&self.open)?, spaced(&self.close)?])

@@ -9,7 +9,7 @@ use std::ops::Range;
 use aho_corasick::AhoCorasick;
 
 use crate::control;
-use crate::error::ConfigError;
+use crate::error::BuildError;
 use crate::markers::Markers;
 use crate::prefilter::{Candidates, Prefilter};
 use crate::prompt::SlotReport;
@@ -55,7 +55,7 @@ pub(crate) struct Neutralizer {
 }
 
 impl Neutralizer {
-    pub(crate) fn new(markers: &Markers, plain: bool, own_tokens: &[String]) -> Result<Self, ConfigError> {
+    pub(crate) fn new(markers: &Markers, plain: bool, own_tokens: &[String]) -> Result<Self, BuildError> {
         let spellings = markers.spellings()?;
         let (spellings, replacements): (Vec<_>, Vec<_>) =
             if plain { (vec![], markers.plain_replacements()?.into()) } else { (spellings.into(), vec![]) };
@@ -65,10 +65,10 @@ impl Neutralizer {
             })
             .collect();
         if let Some(index) = own_tokens.iter().position(|token| overlaps_escapes(token)) {
-            return Err(ConfigError::ControlToken { index });
+            return Err(BuildError::ControlToken { index });
         }
         let tokens = own_tokens.iter().map(String::as_str).chain(control::UNBRACKETED);
-        let literal_tokens = AhoCorasick::new(tokens).map_err(|_| ConfigError::TooManyControlTokens)?;
+        let literal_tokens = AhoCorasick::new(tokens).map_err(|_| BuildError::TooManyControlTokens)?;
         let prefilter = Prefilter::new(&spellings);
         let this = Self { spellings, replacements, other_initials, prefilter, literal_tokens };
         let is_escapable = |marker: &&str| {
@@ -76,7 +76,7 @@ impl Neutralizer {
             escaped != *marker && this.find(&escaped).is_empty()
         };
         if !markers.texts().iter().all(is_escapable) {
-            return Err(ConfigError::Markers { reason: "one cannot be told from its escaped form" });
+            return Err(BuildError::Markers { reason: "one cannot be told from its escaped form" });
         }
         Ok(this)
     }

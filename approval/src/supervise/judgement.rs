@@ -61,7 +61,7 @@ impl Judgement {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Finding {
     pub(crate) name: String,
-    pub(super) reason: Reason,
+    pub(super) reason: FindingReason,
     pub(super) before: Option<f64>,
     pub(super) after: Option<f64>,
     pub(super) control_change: Option<f64>,
@@ -79,7 +79,7 @@ impl Finding {
     }
 
     /// Why.
-    pub fn reason(&self) -> Reason {
+    pub fn reason(&self) -> FindingReason {
         self.reason
     }
 
@@ -104,7 +104,7 @@ impl Finding {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each prints its meaning")]
-pub enum Reason {
+pub enum FindingReason {
     Better,
     Steady,
     ControlsImprovedToo,
@@ -119,7 +119,7 @@ pub enum Reason {
     Unfinished,
 }
 
-impl Reason {
+impl FindingReason {
     fn meaning(self) -> (Impact, &'static str) {
         match self {
             Self::Better => (Impact::Improved, "better than before"),
@@ -138,7 +138,7 @@ impl Reason {
     }
 }
 
-impl fmt::Display for Reason {
+impl fmt::Display for FindingReason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.meaning().1)
     }

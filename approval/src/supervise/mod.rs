@@ -7,6 +7,6 @@ mod observations;
 mod watch;
 
 pub use grant::{Grant, GrantDraft};
-pub use judgement::{Finding, Impact, Judgement, Observed, Reason};
+pub use judgement::{Finding, FindingReason, Impact, Judgement, Observed};
 pub use observations::{Observations, Sample};
 pub use watch::{Measure, Watch};

@@ -29,7 +29,7 @@ fn until(last: i64, value: impl Fn(i64) -> f64) -> Observations {
 }
 
 /// The first finding's reason, or `None` while it is still watching.
-fn judge(watch: &Watch, seen: &Observations, after: u64) -> Option<Reason> {
+fn judge(watch: &Watch, seen: &Observations, after: u64) -> Option<FindingReason> {
     match watch.judge(seen, start(), start() + secs(after)) {
         Observed::Watching { .. } => None,
         Observed::Judged(judgement) => Some(judgement.findings()[0].reason()),
@@ -39,15 +39,15 @@ fn judge(watch: &Watch, seen: &Observations, after: u64) -> Option<Reason> {
 #[test]
 fn a_change_is_weighed_against_the_state_before_and_the_controls() {
     for (after, control, reason) in [
-        (0.002, None, Reason::Better),
-        (0.0045, None, Reason::Steady),
-        (0.0055, None, Reason::Steady),
-        (0.008, None, Reason::Worse),
-        (0.002, Some(0.005), Reason::Better),
-        (0.002, Some(0.002), Reason::ControlsImprovedToo),
-        (0.008, Some(0.005), Reason::Worse),
-        (0.008, Some(0.008), Reason::Confounded),
-        (0.005, Some(0.001), Reason::Confounded),
+        (0.002, None, FindingReason::Better),
+        (0.0045, None, FindingReason::Steady),
+        (0.0055, None, FindingReason::Steady),
+        (0.008, None, FindingReason::Worse),
+        (0.002, Some(0.005), FindingReason::Better),
+        (0.002, Some(0.002), FindingReason::ControlsImprovedToo),
+        (0.008, Some(0.005), FindingReason::Worse),
+        (0.008, Some(0.008), FindingReason::Confounded),
+        (0.005, Some(0.001), FindingReason::Confounded),
     ] {
         let control = control.map(|after| series(start(), -120..=300, step(0.005, after)));
         let seen = control
@@ -99,14 +99,14 @@ fn the_stop_rule_needs_a_full_minute_and_acts_early() {
         }
     };
     assert_eq!(judge(&watch(), &until(75, breach(30, 300)), 75), None);
-    assert_eq!(judge(&watch(), &until(90, breach(30, 300)), 90), Some(Reason::StopRule));
-    assert_eq!(judge(&watch(), &target(breach(30, 75)), 300), Some(Reason::Better));
+    assert_eq!(judge(&watch(), &until(90, breach(30, 300)), 90), Some(FindingReason::StopRule));
+    assert_eq!(judge(&watch(), &target(breach(30, 75)), 300), Some(FindingReason::Better));
     // A breach that is open when the watch ends is followed to its own end.
     assert_eq!(judge(&watch(), &target(breach(285, 400)), 300), None);
-    assert_eq!(judge(&watch(), &until(345, breach(285, 400)), 345), Some(Reason::StopRule));
-    assert_eq!(judge(&watch(), &until(345, breach(285, 315)), 345), Some(Reason::Better));
-    assert_eq!(judge(&watch(), &target(breach(285, 400)), 361), Some(Reason::Stale));
-    assert_eq!(judge(&watch(), &until(600, breach(400, 600)), 600), Some(Reason::Better));
+    assert_eq!(judge(&watch(), &until(345, breach(285, 400)), 345), Some(FindingReason::StopRule));
+    assert_eq!(judge(&watch(), &until(345, breach(285, 315)), 345), Some(FindingReason::Better));
+    assert_eq!(judge(&watch(), &target(breach(285, 400)), 361), Some(FindingReason::Stale));
+    assert_eq!(judge(&watch(), &until(600, breach(400, 600)), 600), Some(FindingReason::Better));
 }
 
 #[test]
@@ -121,7 +121,7 @@ fn only_samples_from_when_the_change_took_effect_count() {
         }
     });
     let seen = Observations::new(start() + 2 * MINUTE).target("errors", rollout);
-    assert_eq!(judge(&watch(), &seen, 420), Some(Reason::Better));
+    assert_eq!(judge(&watch(), &seen, 420), Some(FindingReason::Better));
 }
 
 #[test]
@@ -131,45 +131,45 @@ fn poor_telemetry_is_unknown() {
     let twice = target(&good).target("errors", series(start(), 15..=15, |_| 0.003));
     let early = Observations::new(start() - MINUTE).target("errors", series(start(), -120..=300, &good));
     for (watch, seen, reason) in [
-        (watch(), Observations::new(start()), Reason::Missing),
-        (watch(), only(15..=300), Reason::Missing),
-        (watch(), target(step(0.005, f64::NAN)), Reason::Missing),
-        (watch().control("web-2"), target(&good), Reason::Missing),
-        (watch(), only(-120..=225), Reason::Stale),
-        (watch(), only(-120..=60).target("errors", series(start(), 135..=300, &good)), Reason::Stale),
-        (watch(), only(-200..=-80).target("errors", series(start(), 15..=300, &good)), Reason::Stale),
-        (watch().min_requests(451), target(&good), Reason::TooFewRequests),
-        (watch().min_requests(1001), target(step(0.005, 0.5)), Reason::TooFewRequests),
-        (watch(), twice, Reason::Contradictory),
-        (watch(), only(-120..=400), Reason::Contradictory),
-        (watch(), early, Reason::Contradictory),
+        (watch(), Observations::new(start()), FindingReason::Missing),
+        (watch(), only(15..=300), FindingReason::Missing),
+        (watch(), target(step(0.005, f64::NAN)), FindingReason::Missing),
+        (watch().control("web-2"), target(&good), FindingReason::Missing),
+        (watch(), only(-120..=225), FindingReason::Stale),
+        (watch(), only(-120..=60).target("errors", series(start(), 135..=300, &good)), FindingReason::Stale),
+        (watch(), only(-200..=-80).target("errors", series(start(), 15..=300, &good)), FindingReason::Stale),
+        (watch().min_requests(451), target(&good), FindingReason::TooFewRequests),
+        (watch().min_requests(1001), target(step(0.005, 0.5)), FindingReason::TooFewRequests),
+        (watch(), twice, FindingReason::Contradictory),
+        (watch(), only(-120..=400), FindingReason::Contradictory),
+        (watch(), early, FindingReason::Contradictory),
     ] {
         assert_eq!(judge(&watch, &seen, 300), Some(reason), "{seen:?}");
     }
-    assert_eq!(judge(&watch().min_requests(450), &target(&good), 300), Some(Reason::Better));
+    assert_eq!(judge(&watch().min_requests(450), &target(&good), 300), Some(FindingReason::Better));
 }
 
 #[test]
 fn late_samples_from_the_end_of_the_watch_are_waited_for() {
     let sours = |at| if at >= 255 { 0.05 } else { step(0.005, 0.002)(at) };
     assert_eq!(judge(&watch(), &until(240, sours), 300), None);
-    assert_eq!(judge(&watch(), &until(315, sours), 375), Some(Reason::StopRule));
+    assert_eq!(judge(&watch(), &until(315, sours), 375), Some(FindingReason::StopRule));
     assert_eq!(judge(&watch(), &until(285, step(0.005, 0.002)), 359), None);
-    assert_eq!(judge(&watch(), &until(285, step(0.005, 0.002)), 360), Some(Reason::Better));
+    assert_eq!(judge(&watch(), &until(285, step(0.005, 0.002)), 360), Some(FindingReason::Better));
 }
 
 #[test]
 fn an_infinite_reading_is_never_success() {
     let spikes = |at| if at > 0 && at % 60 != 0 { f64::INFINITY } else { step(0.005, 0.002)(at) };
-    assert_eq!(judge(&watch(), &target(spikes), 300), Some(Reason::Missing));
-    assert_eq!(judge(&watch(), &target(step(0.005, f64::INFINITY)), 300), Some(Reason::StopRule));
+    assert_eq!(judge(&watch(), &target(spikes), 300), Some(FindingReason::Missing));
+    assert_eq!(judge(&watch(), &target(step(0.005, f64::INFINITY)), 300), Some(FindingReason::StopRule));
 }
 
 #[test]
 fn silence_is_waited_out_for_one_gap_and_no_longer() {
     for seen in [Observations::new(start()), until(0, |_| 0.005)] {
         assert_eq!(judge(&watch(), &seen, 60), None);
-        assert_eq!(judge(&watch(), &seen, 61), Some(Reason::Missing));
+        assert_eq!(judge(&watch(), &seen, 61), Some(FindingReason::Missing));
     }
 }
 
@@ -189,7 +189,7 @@ proptest! {
         let gap = slots[..19].windows(4).any(|run| run == [None; 4]);
         let breach = slots.windows(5).any(|run| run == [Some(true); 5]);
         let reason = judge(&watch(), &seen, 360);
-        prop_assert!(!breach || reason == Some(Reason::StopRule));
-        prop_assert!(!gap || matches!(reason, Some(Reason::StopRule | Reason::Stale | Reason::Missing)));
+        prop_assert!(!breach || reason == Some(FindingReason::StopRule));
+        prop_assert!(!gap || matches!(reason, Some(FindingReason::StopRule | FindingReason::Stale | FindingReason::Missing)));
     }
 }

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use self::bucket::Bucket;
 pub use self::bucket::Rate;
-use crate::error::ConfigError;
+use crate::error::BuildError;
 
 const LONGEST_PERIOD: Duration = Duration::from_secs(366 * 24 * 3600);
 
@@ -209,7 +209,7 @@ impl RateLimiterBuilder {
     }
 
     /// Checks the settings.
-    pub fn build(self) -> Result<RateLimiter, ConfigError> {
+    pub fn build(self) -> Result<RateLimiter, BuildError> {
         let rates = || self.rates.iter().flatten();
         let reason = if rates().next().is_none() {
             "no rate is set"
@@ -226,7 +226,7 @@ impl RateLimiterBuilder {
                 state: Mutex::default(),
             })));
         };
-        Err(ConfigError::Rate { reason })
+        Err(BuildError::Rate { reason })
     }
 }
 

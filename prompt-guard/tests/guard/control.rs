@@ -1,4 +1,4 @@
-use stanchion_prompt_guard::ConfigError;
+use stanchion_prompt_guard::BuildError;
 
 use crate::{bare, builder, guard, split_everywhere};
 
@@ -39,6 +39,6 @@ fn own_tokens_are_escaped_even_when_they_overlap_or_are_split() {
 fn a_token_that_escapes_could_form_fails_at_build() {
     for token in ["", "#", "91", ";x", "x&"] {
         let built = builder().control_tokens(["<ok>", token]).build();
-        assert!(matches!(built, Err(ConfigError::ControlToken { index: 1, .. })), "{token:?}");
+        assert!(matches!(built, Err(BuildError::ControlToken { index: 1, .. })), "{token:?}");
     }
 }

@@ -1,4 +1,4 @@
-use stanchion_prompt_guard::{Cap, ConfigError, Markers, RenderError};
+use stanchion_prompt_guard::{BuildError, Cap, Markers, RenderError};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::{bare, builder, guard, oracle, render, split_everywhere};
@@ -133,7 +133,7 @@ fn unusable_markers_fail_at_build() {
         [("", "end"), ("same", "same"), ("<<<", ">>>"), ("a\nb", "c"), ("&a", "&b"), (&long, "b")]
     {
         let built = builder().markers(Markers::pair(open, close)).build();
-        assert!(matches!(built, Err(ConfigError::Markers { .. })), "{open:?}");
+        assert!(matches!(built, Err(BuildError::Markers { .. })), "{open:?}");
     }
     assert!(
         builder().markers(Markers::default().with_random_id()).dangerous_plain_replacement().build().is_err()
