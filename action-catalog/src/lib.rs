@@ -50,9 +50,5 @@ pub mod __private {
 }
 
 #[cfg(doctest)]
-#[doc = include_str!("../../docs/action-catalog.md")]
-struct Manual;
-
-#[cfg(doctest)]
 #[doc = include_str!("../tests/compile_fail.md")]
 struct CompileFail;

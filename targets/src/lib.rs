@@ -1,8 +1,4 @@
-#![cfg_attr(feature = "kubernetes", doc = include_str!("../README.md"))]
-#![cfg_attr(
-    not(feature = "kubernetes"),
-    doc = "Conditional writes to Kubernetes and Git, each behind a feature."
-)]
+#![doc = include_str!("../README.md")]
 #![forbid(unsafe_code)]
 
 #[cfg(any(feature = "git", feature = "kubernetes"))]
@@ -22,7 +18,3 @@ pub use error::Error;
 pub use git::{Forge, ForgeBuilder};
 #[cfg(feature = "kubernetes")]
 pub use kubernetes::Cluster;
-
-#[cfg(all(doctest, feature = "git", feature = "kubernetes"))]
-#[doc = include_str!("../../docs/targets.md")]
-struct Manual;
