@@ -1,7 +1,8 @@
 //! Measures the redactor against other products, interleaved, on one core.
 //!
-//! Usage: `cargo run --release -- LOG_FOLDER GITLEAKS_TOML`
+//! Usage: `cargo run --release -- LOG_FOLDER GITLEAKS_TOML [CHART_SVG]`
 
+mod chart;
 mod gitleaks;
 mod products;
 mod race;
@@ -31,12 +32,16 @@ fn main() -> Result<()> {
             println!("{}", start.elapsed().as_micros());
             Ok(())
         }
-        [logs, config] => compare(&corpus::read_folder(Path::new(logs))?, &fs::read_to_string(config)?),
-        _ => Err("usage: stanchion-peers LOG_FOLDER GITLEAKS_TOML".into()),
+        [logs, config, chart @ ..] if chart.len() < 2 => {
+            let svg = compare(&corpus::read_folder(Path::new(logs))?, &fs::read_to_string(config)?)?;
+            Ok(chart.iter().try_for_each(|path| fs::write(path, &svg))?)
+        }
+        _ => Err("usage: stanchion-peers LOG_FOLDER GITLEAKS_TOML [CHART_SVG]".into()),
     }
 }
 
-fn compare(logs: &str, config: &str) -> Result<()> {
+/// Prints every speed and ratio, and returns a chart of the bulk speeds.
+fn compare(logs: &str, config: &str) -> Result<String> {
     let (text, secrets) = corpus::plant(logs, 100);
     let (lines, json): (Vec<&str>, _) = (text.lines().collect(), corpus::json_lines(&text));
     let rules = gitleaks::rules(config)?;
@@ -111,7 +116,15 @@ fn compare(logs: &str, config: &str) -> Result<()> {
         println!("{:>8.2}x  {ours} / {theirs}", speeds.of(ours) / speeds.of(theirs));
     }
     println!("{:>7} us  start-up in a fresh process", start_up()?);
-    Ok(())
+    let rows = [
+        ("Stanchion", "stanchion"),
+        ("Vectorscan, 219 rules, matching only", "vectorscan 219"),
+        ("Vectorscan, 221 rules, matching only", "vectorscan 221"),
+        ("leakguard", "leakguard"),
+        ("veloci", "veloci"),
+        ("Datadog's scanner", "datadog"),
+    ];
+    Ok(chart::bars("MB/s on real logs, one core", &rows.map(|(label, name)| (label, speeds.of(name)))))
 }
 
 /// The median of 21 processes, in microseconds.
