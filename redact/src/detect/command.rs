@@ -1,8 +1,8 @@
 //! Passwords behind short flags, which mean one only for some programs.
 
 use super::Search;
-use super::bare::Setting;
 use super::key::{Key, Link};
+use super::word::Setting;
 use crate::keys::Sensitivity;
 use crate::rules::RuleId;
 use crate::text::class::{URL_SAFE, is_blank, is_quote, is_space};

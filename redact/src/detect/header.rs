@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::Search;
-use super::bare::Setting;
 use super::key::{Key, Link};
+use super::word::Setting;
 use crate::keys::Sensitivity;
 use crate::keys::harmless::{is_message_word, is_stand_in};
 use crate::span::Span;

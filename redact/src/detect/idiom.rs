@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::Search;
-use super::bare::Setting;
 use super::key::{Key, Link};
 use super::pair::label_before;
+use super::word::Setting;
 use crate::keys::Sensitivity;
 use crate::keys::harmless::is_message_word;
 use crate::rules::RuleId;

@@ -3,14 +3,14 @@
 use std::ops::Range;
 
 use super::Search;
-use crate::keys::harmless::looks_generated;
+use super::prose::{follows_setter, may_follow_blank};
+use super::xml::{element_end, is_element};
 use crate::keys::{MAX_KEY_LEN, Sensitivity};
 use crate::rules::RuleId;
 use crate::span::Span;
-use crate::text::class::{ALNUM, Class, DOTTED, URL_SAFE, is_blank, is_break};
+use crate::text::class::{Class, DOTTED, is_blank, is_break};
 use crate::text::escapes::{skip_colours, skip_padding, trim_escape};
 use crate::text::quotes::{Quote, spelled_quote};
-use crate::text::words::{WordSet, is_plain_word};
 use crate::text::{Peek, lines};
 
 /// What can follow a key: the start of a separator, a quote, a colour code, a tag or a line.
@@ -173,69 +173,6 @@ impl Search<'_> {
         };
         Some(Key { name, sensitivity, rule, link, quote })
     }
-
-    /// With only a blank before it, a value has to prove that it is not the next word of a sentence.
-    pub(super) fn is_value_after_blank(&self, key: &Key, value: Range<usize>, is_quoted: bool) -> bool {
-        let (text, name) = (self.text, &self.text[key.name.clone()]);
-        let word = &text[value.clone()];
-        let is_password = key.sensitivity == Sensitivity::Password && !name.eq_ignore_ascii_case(b"secret");
-        if !is_password || name.eq_ignore_ascii_case(b"pass") {
-            // `token 3f9a…` is as likely an id as a token, unless it is long.
-            let least = if name.eq_ignore_ascii_case(b"bearer") { 12 } else { 20 };
-            let is_name = name.eq_ignore_ascii_case(b"secret") && is_quoted;
-            return !is_name && word.len() >= least && looks_generated(word) && !is_assignment(word);
-        }
-        let is_odd = word.len() >= 6
-            && word.iter().any(u8::is_ascii_alphabetic)
-            && word.iter().any(|byte| byte.is_ascii_digit() || b"!@#$%^*".contains(byte))
-            && ALNUM.has(word.at(0))
-            && !is_assignment(word);
-        let is_setting = is_setting(text, &key.name)
-            && (lines::is_finished(text, value.end) || follows_login(text, key.name.start));
-        is_quoted || is_odd || is_setting && !crate::keys::harmless::is_message_word(word)
-    }
-}
-
-fn is_assignment(word: &[u8]) -> bool {
-    let name_end = word.skip_at_most(0, 32, |byte| DOTTED.has(byte));
-    matches!(word.at(name_end), b'=' | b':') && !matches!(word.at(name_end + 1), b'=' | b'\n')
-}
-
-/// The cheap test that spares "Failed password for root" all further work.
-fn may_follow_blank(text: &[u8], name: &Range<usize>, next: usize) -> bool {
-    let word_end = text.skip_at_most(next, 16, |byte| byte.is_ascii_lowercase());
-    let is_word = word_end > next && is_blank(text.at(word_end));
-    !is_break(text.at(next))
-        && (!is_word || text.has(next, "is ") || text.has(next, "str") || follows_login(text, name.start))
-}
-
-/// `login ada password …`, as in `.netrc`.
-fn follows_login(text: &[u8], start: usize) -> bool {
-    let user = text.skip_back(text.skip_blanks_back(start), 64, |byte| byte > b' ');
-    text.has_before(text.skip_blanks_back(user), "login")
-}
-
-/// A line of `.netrc` or `redis.conf`. A capital alone marks a sentence or a heading.
-fn is_setting(text: &[u8], name: &Range<usize>) -> bool {
-    let is_heading = text.at(name.start).is_ascii_uppercase() && text.at(name.start + 1).is_ascii_lowercase();
-    follows_login(text, name.start) || !is_heading && lines::indentation(text, name.start).is_some()
-}
-
-/// `ENV NAME value`, `add_header Name value` and the like.
-fn follows_setter(text: &[u8], name: &Range<usize>) -> bool {
-    static SETTERS: WordSet = WordSet::new(
-        "setx setenv proxy_set_header add_header grpc_set_header fastcgi_param uwsgi_param set-header add-header",
-    );
-    let end = text.skip_blanks_back(name.start);
-    if !matches!(text.before(end) | 0x20, b'x' | b'v' | b'r' | b'm' | b't') {
-        return false;
-    }
-    let word = &text[text.skip_back(end, 20, |byte| URL_SAFE.has(byte))..end];
-    let name = &text[name.clone()];
-    // "set token bucket" is prose, and `set aws_secret_access_key …` is not.
-    let is_setting =
-        || !is_plain_word(name) || matches!(name, b"requirepass" | b"masterauth" | b"Authorization");
-    word == b"ENV" || SETTERS.has(word) || word.eq_ignore_ascii_case(b"set") && is_setting()
 }
 
 /// Whether `start` is the first thing in the first cell of a table's row.
@@ -265,24 +202,4 @@ fn is_part_of_name(text: &[u8], name: &Range<usize>) -> bool {
         b':' => text.has(text.skip_back(name.start, 96, |byte| DOTTED.has(byte) || byte == b':'), "arn:"),
         _ => false,
     }
-}
-
-fn is_element(text: &[u8], start: usize) -> bool {
-    let prefix = if text.before(start) == b':' {
-        text.skip_back(start - 1, 16, |byte| ALNUM.has(byte))
-    } else {
-        start
-    };
-    text.before(prefix) == b'<' || text.has_before(prefix, "\\u003c")
-}
-
-/// The end of an opening tag, past any attributes.
-pub(super) fn element_end(text: &[u8], at: usize) -> Option<usize> {
-    if text.has(at, "\\u003e") {
-        return Some(at + 6);
-    }
-    let end =
-        if is_blank(text.at(at)) { text.skip_at_most(at, 256, |byte| !b"<>\n".contains(&byte)) } else { at };
-    let has_attributes = end == at || text[at..end].contains(&b'=');
-    (text.at(end) == b'>' && text.before(end) != b'/' && has_attributes).then_some(end + 1)
 }

@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::Search;
-use super::bare::Setting;
-use super::key::{Key, Link, element_end, separator};
+use super::key::{Key, Link, separator};
+use super::word::Setting;
+use super::xml::element_end;
 use crate::text::class::{ALNUM, is_blank, is_break, is_quote};
 use crate::text::escapes::skip_padding;
 use crate::text::quotes::Quote;

@@ -7,7 +7,7 @@ use super::key::{Key, Link};
 use crate::keys::Sensitivity;
 use crate::keys::harmless::{is_secret, is_stand_in, is_type_name, looks_generated};
 use crate::span::Span;
-use crate::text::class::{ALNUM, is_blank, is_break, is_quote};
+use crate::text::class::{ALNUM, is_break, is_quote};
 use crate::text::escapes::{skip_colours, skip_padding};
 use crate::text::quotes::{Quote, spelled_quote};
 use crate::text::wordiness::reads_as_name;
@@ -87,7 +87,7 @@ impl Search<'_> {
     }
 
     /// Steps over `Some(`, `b` and the like, if a string comes after them.
-    fn unwrap(&mut self, key: &Key, start: usize) -> Option<usize> {
+    pub(super) fn unwrap(&mut self, key: &Key, start: usize) -> Option<usize> {
         let (text, mut at) = (self.text, start);
         for _ in 0..MAX_WRAPPERS {
             let name_end = text.skip_at_most(at, 16, |byte| byte.is_ascii_alphabetic());
@@ -132,7 +132,7 @@ impl Search<'_> {
         }
     }
 
-    fn quoted_value(&mut self, key: &Key, opening: usize, quote: Quote) -> Option<usize> {
+    pub(super) fn quoted_value(&mut self, key: &Key, opening: usize, quote: Quote) -> Option<usize> {
         let text = self.text;
         let (content, end) = self.string(key.name.start, opening, quote)?;
         let value = &text[content.clone()];
@@ -188,67 +188,6 @@ impl Search<'_> {
         key.quote.is_none() && !is_object
     }
 
-    fn is_list(&self, start: usize) -> bool {
-        let text = self.text;
-        let first = text.skip_blanks(start + 1);
-        if is_break(text.at(first))
-            || matches!(text.at(first), b'{' | b'[' | b'\\')
-            || is_quote(text.at(first))
-        {
-            return true;
-        }
-        // `[a1]b2` is a password, not a list and something else.
-        let close = text.skip_at_most(first, 4096, |byte| !matches!(byte, b']' | b'[' | b'\n'));
-        match text.at(close) {
-            b'\n' => text.before(close) == b',',
-            b'[' => is_blank(text.before(close)),
-            _ => self.ends_value(close + 1),
-        }
-    }
-
-    /// Masks each string, number or word of a list, which may span lines.
-    pub(super) fn list(&mut self, key: &Key, mut at: usize) -> Option<usize> {
-        let (text, anchor, mut depth) = (self.text, key.name.start, 1);
-        let item_key = Key { link: Link::Equals, ..key.clone() };
-        let mut expects_item = true;
-        loop {
-            at = self.skip_layout(anchor, at)?;
-            self.done.key = self.done.key.max(at);
-            match text.at(at) {
-                b']' | b'}' if depth == 1 => return Some(at + 1),
-                b']' => (depth, at) = (depth - 1, at + 1),
-                b'[' if expects_item && self.stand_in_end(at).is_none() => (depth, at) = (depth + 1, at + 1),
-                b',' => (expects_item, at) = (true, at + 1),
-                b'{' => return None,
-                // Go prints a list with blanks and no commas, but never over several lines.
-                _ if !expects_item
-                    && (!is_blank(text.before(at)) || lines::indentation(text, at).is_some()) =>
-                {
-                    return None;
-                }
-                _ => {
-                    let start = self.unwrap(key, at)?;
-                    let end = match (Quote::starting_at(text, start), key.quote) {
-                        (Some(quote), _) => self.quoted_value(&item_key, start, quote)?,
-                        (None, Some(quote)) if quote.mark == b'"' => self.json_scalar(key, start, quote)?,
-                        (None, _) => self.stand_in_end(start).or_else(|| self.list_word(&item_key, start))?,
-                    };
-                    (expects_item, at) = (false, end);
-                }
-            }
-        }
-    }
-
-    /// A number in a JSON list, which becomes a string.
-    fn json_scalar(&mut self, key: &Key, start: usize, quote: Quote) -> Option<usize> {
-        let end = self.text.skip(start, |byte| ALNUM.has(byte) || matches!(byte, b'.' | b'-' | b'+'));
-        let is_item = end > start && !self.strings.is_open(self.text, start, quote.level);
-        is_item.then(|| {
-            self.judge_whole(key, Span { quotes: Some(quote.level), ..Span::new(start..end, key.rule) })
-        })?;
-        Some(end)
-    }
-
     /// `{"value": …}`, as Terraform and OpenTelemetry wrap one, or Go's `{"…"}`.
     fn wrapped_value(&mut self, key: &Key, at: usize) {
         if self.text.has_before(at, "[]string{") {
@@ -267,39 +206,6 @@ impl Search<'_> {
         let is_name = is_plain_word(word) || reads_as_name(word) && !word.iter().any(u8::is_ascii_digit);
         if text.at(bar) == b'|' && lines::is_finished(text, bar + 1) && !is_name {
             self.judge(key, start..end);
-        }
-    }
-
-    /// The text of an XML element, which may be CDATA or stand on a line of its own.
-    fn element_text(&mut self, key: &Key, at: usize) {
-        let text = self.text;
-        let Some(mut start) = self.skip_layout(key.name.start, at) else { return };
-        let is_cdata = text.has(start, "<![CDATA[");
-        start += if is_cdata { "<![CDATA[".len() } else { 0 };
-        let mut end = start;
-        loop {
-            end = text.skip(end, |byte| !matches!(byte, b'<' | b']' | b'\\' | b'\n' | b'\r'));
-            let is_end = if is_cdata {
-                text.has(end, "]]>")
-            } else {
-                text.at(end) == b'<' || text.has(end, "\\u003c")
-            };
-            if is_end || is_break(text.at(end)) {
-                break;
-            }
-            end += 1;
-        }
-        self.done.key = self.done.key.max(end);
-        // Without its closing tag, `<password>` is a placeholder in a usage message.
-        let closing = if is_cdata { Some(end) } else { self.skip_layout(key.name.start, end) };
-        if closing
-            .is_some_and(|tag| ["</", "<\\/", "]]>", "\\u003c/"].iter().any(|close| text.has(tag, close)))
-        {
-            self.judge(key, start..text.skip_back(end, end - start, is_blank));
-        } else if start == at {
-            self.done.key = key.name.end;
-            self.bare_value(&Key { link: Link::Blank, ..key.clone() }, start);
-            self.done.key = self.done.key.max(end);
         }
     }
 }
