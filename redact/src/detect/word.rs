@@ -1,12 +1,12 @@
 //! Where a word without quotes ends. Passwords hold punctuation, so that ends one only where it looks like syntax.
 
 use super::Search;
-use crate::text::Peek;
 use crate::text::class::{ALNUM, Class, DOTTED, is_quote, is_space};
 use crate::text::escapes::colour_end;
 use crate::text::quotes::Quote;
 use crate::text::wordiness::reads_as_words;
 use crate::text::words::WordSet;
+use crate::text::{Peek, lines};
 
 /// Bytes that end a value in some setting.
 static MAY_END: Class = Class::new("\0- \"'`&,;<>()[]{}\\#^|");
