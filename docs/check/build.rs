@@ -7,7 +7,8 @@ fn main() -> io::Result<()> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").canonicalize()?;
     let mut pages = vec![root.join("README.md")];
     pages.extend(entries(&root)?.iter().map(|folder| folder.join("README.md")));
-    pages.extend(entries(&root.join("docs"))?);
+    // Missing when `cargo package --workspace` builds a copy of this crate.
+    pages.extend(entries(&root.join("docs")).unwrap_or_default());
     pages.retain(|page| page.is_file() && page.extension().is_some_and(|extension| extension == "md"));
     pages.sort();
     pages.dedup();

@@ -67,3 +67,33 @@ fn each_crate_opens_with_an_example_of_at_most_15_lines() {
         assert!(first.is_some_and(|(_, lines)| lines.len() <= 15), "{page}");
     }
 }
+
+#[test]
+fn every_test_that_a_page_names_exists() {
+    for page in ["docs/threat-model.md", "docs/releasing.md"] {
+        let (text, mut folder, mut checked) = (read(page), Path::new(""), 0);
+        for line in text.lines() {
+            if let Some((_, rest)) = line.split_once("Tests are in `") {
+                folder = Path::new(rest.split('`').next().unwrap());
+            }
+            let Some((_, last_cell)) = line.strip_suffix("` |").and_then(|row| row.rsplit_once("| `")) else {
+                continue;
+            };
+            for name in last_cell.split("`, `") {
+                assert!(names_a_test(folder, name), "{page} names {name}, which is not in {folder:?}");
+                checked += 1;
+            }
+        }
+        assert!(checked > 0, "{page} names no test");
+    }
+}
+
+fn names_a_test(folder: &Path, name: &str) -> bool {
+    match name.split_once("::") {
+        Some((module, test)) => files(folder).iter().any(|file| {
+            file.ends_with(format!("{module}.rs")) && read(file).contains(&format!("fn {test}("))
+        }),
+        None if name.contains('.') => read(folder.join(name)).contains("compile_fail"),
+        None => root().join(format!("fuzz/fuzz_targets/{name}.rs")).is_file(),
+    }
+}
