@@ -54,7 +54,7 @@ impl Markers {
             } else if marker.contains(['&', ';']) {
                 Err(unusable("'&' and ';' are kept for escapes"))
             } else {
-                Spelling::new(stem(marker)).ok_or(unusable("one is too long"))
+                Spelling::new(stem(marker)).ok_or(unusable("one is too long; about 60 characters fit"))
             }
         };
         Ok([spelling(&self.open)?, spelling(&self.close)?])

@@ -25,7 +25,9 @@ impl Answer {
         let status = response.status();
         match Limited::new(response.into_body(), MAX_BODY_BYTES).collect().await {
             Ok(body) => Ok(Self { status, body: body.to_bytes() }),
-            Err(error) if error.is::<LengthLimitError>() => Err(Error::BadAnswer),
+            Err(error) if error.is::<LengthLimitError>() => {
+                Err(Error::AnswerTooLong { limit: MAX_BODY_BYTES })
+            }
             Err(error) => Err(Error::connection(&*error)),
         }
     }
@@ -70,6 +72,14 @@ pub(crate) fn quote(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[tokio::test]
+    async fn a_body_is_refused_one_byte_past_the_limit() {
+        let read =
+            |bytes| Answer::read(Response::new(http_body_util::Full::new(Bytes::from(vec![b' '; bytes]))));
+        assert!(read(16 << 20).await.is_ok());
+        assert_eq!(read((16 << 20) + 1).await.err(), Some(Error::AnswerTooLong { limit: 16 << 20 }));
+    }
 
     #[test]
     fn a_quote_is_one_line_of_whole_words() {

@@ -18,8 +18,14 @@ pub enum Error {
     /// The server answered with this HTTP status.
     #[error("the server answered with HTTP status {0}")]
     Status(u16),
-    /// The answer is too long, or not what the API documents.
-    #[error("the server's answer is too long, or not what its API documents")]
+    /// The answer is longer than may be buffered.
+    #[error("the server's answer is longer than the limit of {limit} bytes")]
+    AnswerTooLong {
+        /// The limit, in bytes.
+        limit: usize,
+    },
+    /// The answer is not what the API documents.
+    #[error("the server's answer is not what its API documents")]
     BadAnswer,
     /// The proposal is for another action, or its expected state did not come from this target.
     #[error("the proposal's action or expected state is not one of this target's")]

@@ -30,12 +30,17 @@ pub(super) fn body(call: &GitRevert, proposal: &Proposal) -> String {
         .filter(|(_, text)| !text.trim().is_empty())
         .map(|(heading, text)| format!("\n### {heading}\n\n{}", as_code(text)))
         .collect();
-    let (kept, notice) = match reasoning.char_indices().nth(MAX_REASONING_CHARS) {
-        Some((cut, _)) => (&reasoning[..cut], "\n\nThe rest is in the ledger.\n"),
-        None => (&*reasoning, ""),
-    };
+    let (kept, notice) = cut(&reasoning);
     let (commit, head, claim) = (&call.commit, proposal.expected_state(), proposal.id());
     format!("This reverts {commit} on top of {head}, as approved in claim `{claim}`.\n{kept}{notice}")
+}
+
+/// What fits in a pull request, and a notice if that is not all.
+fn cut(reasoning: &str) -> (&str, &str) {
+    match reasoning.char_indices().nth(MAX_REASONING_CHARS) {
+        Some((end, _)) => (&reasoning[..end], "\n\nThe rest is in the ledger.\n"),
+        None => (reasoning, ""),
+    }
 }
 
 /// A model wrote the text, so it must not mention anyone, close an issue or load an image.
@@ -59,6 +64,13 @@ fn as_code(text: &str) -> String {
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn reasoning_is_cut_one_character_past_the_limit() {
+        let longest = "é".repeat(60_000);
+        assert_eq!(super::cut(&longest), (&*longest, ""));
+        assert_eq!(super::cut(&format!("{longest}é")), (&*longest, "\n\nThe rest is in the ledger.\n"));
+    }
+
     #[test]
     fn no_line_ending_leaves_the_block() {
         assert_eq!(

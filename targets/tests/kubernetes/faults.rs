@@ -104,3 +104,20 @@ async fn a_change_between_the_read_and_the_write_is_refused() {
     assert_eq!((writes.get(), shop.generation_and_replicas().await), (1, (2, 3)));
     assert_eq!(cluster.read_back(approval.envelope.proposal().unwrap()).await.unwrap().outcome(), NotApplied);
 }
+
+#[tokio::test]
+#[ignore = "needs kube-apiserver"]
+async fn the_eighth_conflict_ends_the_write() {
+    for (conflicts, outcome, detail) in [(7, Applied, "scaled"), (8, NotApplied, "8 writes in a row")] {
+        let shop = Shop::open("deployment").await;
+        let (cluster, writes) = proxied(&shop, move |shop, earlier, request| async move {
+            if earlier < conflicts {
+                shop.set_status(json!({"readyReplicas": 1 + earlier % 2})).await;
+            }
+            Some(shop.executor.forward(request).await)
+        })
+        .await;
+        assert_report(&cluster.scale(shop.approve(3, 5).await.permit()).await, outcome, detail);
+        assert_eq!(writes.get(), 8);
+    }
+}
