@@ -1,4 +1,5 @@
-#![doc = include_str!("../README.md")]
+// The README's example is a test only with the feature that it uses.
+#![cfg_attr(any(not(doctest), feature = "kubernetes"), doc = include_str!("../README.md"))]
 #![forbid(unsafe_code)]
 
 #[cfg(any(feature = "git", feature = "kubernetes"))]
