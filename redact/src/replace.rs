@@ -170,12 +170,8 @@ impl Replacer {
     }
 
     pub(crate) fn holds_mask(&self, text: &[u8]) -> bool {
-        self.last_mask_end(text).is_some()
-    }
-
-    pub(crate) fn last_mask_end(&self, text: &[u8]) -> Option<usize> {
         let own = if let Self::Fixed(fixed) = self { fixed.as_bytes().at(0) } else { b'[' };
-        memchr::memrchr2_iter(own, b'[', text).find_map(|at| self.mask_end(text, at))
+        memchr::memchr2_iter(own, b'[', text).any(|at| self.mask_end(text, at).is_some())
     }
 
     /// Whether `range` lies inside a mask, which a rule may well match but must not change.
@@ -196,6 +192,11 @@ impl Replacer {
         (range.start.saturating_sub(own_len - 1)..=range.start).any(covers)
             || label.checked_sub(1).is_some_and(covers)
     }
+}
+
+/// For where a mask switches a rule off. A user's own may be as short as `X`, and must not.
+pub(crate) fn holds_standard_mask(text: &[u8]) -> bool {
+    Replacer::RuleName.holds_mask(text)
 }
 
 fn write_labelled(label: &str, out: &mut impl Output) {

@@ -40,7 +40,11 @@ impl Search<'_> {
         if key.link == Link::Colon && key.quote.is_some() {
             // After a JSON key, a number or a literal ends at the first byte that cannot be part of it.
             let end = text.skip(start, |byte| ALNUM.has(byte) || matches!(byte, b'.' | b'-' | b'+'));
-            if end > start && (matches!(text.at(end), b',' | b'}' | b']' | b'\\') || is_space(text.at(end))) {
+            let is_word = text.at(start).is_ascii_alphabetic() && text.at(end) == b' ';
+            if end > start
+                && !is_word
+                && (matches!(text.at(end), b',' | b'}' | b']' | b'\\') || is_space(text.at(end)))
+            {
                 self.judge_whole(key, Span::new(start..end, key.rule));
                 return Some(end);
             }

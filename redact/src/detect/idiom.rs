@@ -31,6 +31,9 @@ impl Search<'_> {
             b"chpasswd" => self.echoed(name.start, Some(b':')),
             b"htpasswd" if text.has(name.end, " -") => self.htpasswd(name),
             b"change_password" | b"authenticate_user" => self.rabbitmq_user(name),
+            b"secret" if text.has(name.end, " generic ") && text.has_before(name.start, "create ") => {
+                self.secret_literals(name)
+            }
             b"AUTH" if self.redis_auth(name) => {}
             b"password" if text.has(name.end, " is generated for ") => self.generated_for(name),
             b"password" | b"PASSWORD"
@@ -107,6 +110,31 @@ impl Search<'_> {
             && let Some((secret, _)) = self.argument(name.start, user_end)
         {
             self.mask_argument(name, secret);
+        }
+    }
+
+    /// `kubectl create secret generic NAME --from-literal=KEY=SECRET`, whatever the key.
+    fn secret_literals(&mut self, name: &Range<usize>) {
+        const FLAG: &str = "--from-literal";
+        let (text, mut at) = (self.text, name.end);
+        // Stopping at the next such command keeps a line of them linear.
+        while !is_break(text.at(at)) && !text.has(at, "create secret ") {
+            if text.has(at, FLAG) && matches!(text.at(at + FLAG.len()), b'=' | b' ') {
+                let start = at + FLAG.len() + 1;
+                let quote = Quote::starting_at(text, start);
+                let equals =
+                    text.skip_at_most(start + quote.map_or(0, Quote::len), 64, |byte| DOTTED.has(byte));
+                let pair = if text.at(equals) == b'=' {
+                    self.argument(name.start, if quote.is_some() { start } else { equals + 1 })
+                } else {
+                    None
+                };
+                if let Some((content, end)) = pair {
+                    self.mask_argument(name, content.start.max(equals + 1)..content.end.max(equals + 1));
+                    at = end - 1;
+                }
+            }
+            at += 1;
         }
     }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Search;
-use super::prose::{follows_setter, may_follow_blank};
+use super::prose::link_by_words;
 use super::xml::{element_end, is_element};
 use crate::keys::{MAX_KEY_LEN, Sensitivity};
 use crate::rules::RuleId;
@@ -71,6 +71,27 @@ pub(super) fn separator(text: &[u8], at: usize, is_spaced: bool) -> Option<(Link
     }
 }
 
+/// What links a name with a value, and where that starts. `after` is past the name and its closing quote.
+#[inline]
+fn link(text: &[u8], name: &Range<usize>, is_quoted: bool, after: usize) -> Option<(Link, usize)> {
+    let after = skip_colours(text, after + usize::from(text.at(after) == b']'));
+    let (next, is_flag) = (skip_padding(text, after), text.at(name.start) == b'-');
+    let by_syntax = match text.at(next) {
+        _ if !is_quoted && is_element(text, name.start) => {
+            element_end(text, after).map(|end| (Link::Element, end))
+        }
+        b',' if is_quoted => Some((if is_flag { Link::Argument } else { Link::Comma }, next + 1)),
+        _ => separator(text, next, next > after),
+    };
+    match by_syntax {
+        Some(_) => by_syntax,
+        None if is_flag && (next > after || is_break(text.at(next))) => Some((Link::Argument, next)),
+        None if is_quoted || next == after => None,
+        None if text.at(next) == b'|' && is_cell(text, name.start) => Some((Link::Cell, next + 1)),
+        None => link_by_words(text, name, next),
+    }
+}
+
 impl Search<'_> {
     /// Returns whether no other mask can change the verdict, as when one secret stands right after its key.
     pub(super) fn key(&mut self, stem: Range<usize>) -> bool {
@@ -100,27 +121,7 @@ impl Search<'_> {
         if self.named_pair(&name, after) {
             return false;
         }
-        after = skip_colours(text, after + usize::from(text.at(after) == b']'));
-        let next = skip_padding(text, after);
-        let is_flag = text.at(name.start) == b'-';
-        let link = match text.at(next) {
-            _ if quote.is_none() && is_element(text, name.start) => {
-                element_end(text, after).map(|end| (Link::Element, end))
-            }
-            b',' if quote.is_some() => Some((if is_flag { Link::Argument } else { Link::Comma }, next + 1)),
-            _ => separator(text, next, next > after),
-        };
-        let (link, value) = match link {
-            Some(link) => link,
-            None if quote.is_some() && !is_flag => return false,
-            None if is_flag && (next > after || is_break(text.at(next))) => (Link::Argument, next),
-            None if next == after => return false,
-            None if follows_setter(text, &name) => (Link::Argument, next),
-            None if text.at(next) == b'|' && is_cell(text, name.start) => (Link::Cell, next + 1),
-            None if text.at(next).is_ascii_digit() && text.has(next + 1, ": ") => (Link::Colon, next + 2),
-            None if may_follow_blank(text, &name, next) => (Link::Blank, next),
-            None => return false,
-        };
+        let Some((link, value)) = link(text, &name, quote.is_some(), after) else { return false };
         let (Some(key), known) = (self.sensitive(name, link, quote), self.found.spans.len()) else {
             return false;
         };
@@ -128,7 +129,8 @@ impl Search<'_> {
         let is_next = |span: &Span| {
             text.get(value..span.start).is_some_and(|lead| lead.len() < 12 && PLAIN_LEAD.covers(lead))
         };
-        matches!(&self.found.spans[known..], [span] if is_next(span) && span.rule != RuleId::Cookie)
+        link != Link::Blank
+            && matches!(&self.found.spans[known..], [span] if is_next(span) && span.rule != RuleId::Cookie)
     }
 
     /// Classifies a key, with what its surroundings add to its name.
@@ -193,13 +195,28 @@ fn is_part_of_name(text: &[u8], name: &Range<usize>) -> bool {
     match text.before(name.start) {
         b'/' => match Quote::starting_at(text, name.end) {
             Some(quote) => text.at(text.skip_blanks(name.end + quote.len() + 1)).is_ascii_alphanumeric(),
-            None => text.before(name.start - 1) != b'/' && is_blank(text.at(name.end + 1)),
+            None => {
+                text.before(name.start - 1) != b'/'
+                    && (is_blank(text.at(name.end + 1)) || is_image_tag(text, name.end + 1))
+            }
         },
         // A test runner's verdict.
         _ if text[name.clone()] == *b"PASS" => {
             text.has_before(name.start, "--- ") || text.has(name.end, ": test")
         }
         b':' => text.has(text.skip_back(name.start, 96, |byte| DOTTED.has(byte) || byte == b':'), "arn:"),
-        _ => false,
+        _ => text[name.clone()].contains(&b'-') && is_port(text, name.end + 1),
     }
+}
+
+fn is_image_tag(text: &[u8], at: usize) -> bool {
+    let major = at + usize::from(text.at(at) == b'v');
+    let dot = text.skip_at_most(major, 3, |byte| byte.is_ascii_digit());
+    text.has(at, "latest") || dot > major && text.at(dot) == b'.' && text.at(dot + 1).is_ascii_digit()
+}
+
+/// As in `dial tcp token-service:8200: refused`.
+fn is_port(text: &[u8], at: usize) -> bool {
+    let end = text.skip_at_most(at, 5, |byte| byte.is_ascii_digit());
+    end > at + 1 && (text.has(end, ": ") || text.at(end) == b'/')
 }

@@ -1,6 +1,6 @@
 //! Values that the host knows to be secret, in the spellings that they leak in.
 
-use aho_corasick::{AhoCorasick, MatchKind};
+use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 use base64::Engine as _;
 use base64::prelude::{BASE64_STANDARD_NO_PAD, BASE64_URL_SAFE_NO_PAD};
 
@@ -12,6 +12,7 @@ use crate::text::{Peek, lines};
 /// A shorter value would also match ordinary text, and its masks would give it away.
 const MIN_LEN: usize = 8;
 const MAX_LEN: usize = 32 * 1024;
+const MAX_DFA_LEN: usize = 256;
 
 pub(crate) struct KnownValues {
     spellings: AhoCorasick,
@@ -100,8 +101,15 @@ impl KnownValues {
         };
         let text = distinct(values.iter().flat_map(|value| text_spellings(value)).collect());
         let base64 = distinct(values.iter().flat_map(|value| base64_spellings(value)).collect());
-        let spellings =
-            AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(text.iter().chain(&base64));
+        // Building a DFA is quadratic in a spelling that repeats itself.
+        let kind = text
+            .iter()
+            .any(|spelling| spelling.len() > MAX_DFA_LEN)
+            .then_some(AhoCorasickKind::ContiguousNFA);
+        let spellings = AhoCorasick::builder()
+            .kind(kind)
+            .match_kind(MatchKind::LeftmostLongest)
+            .build(text.iter().chain(&base64));
         let known = Self {
             spellings: spellings.or(Err(BuildError::TooManyKnownValues))?,
             first_base64: text.len(),

@@ -65,9 +65,12 @@ impl Search<'_> {
     fn json_scalar(&mut self, key: &Key, start: usize, quote: Quote) -> Option<usize> {
         let end = self.text.skip(start, |byte| ALNUM.has(byte) || matches!(byte, b'.' | b'-' | b'+'));
         let is_item = end > start && !self.strings.is_open(self.text, start, quote.level);
-        is_item.then(|| {
-            self.judge_whole(key, Span { quotes: Some(quote.level), ..Span::new(start..end, key.rule) })
-        })?;
+        let quotes = self
+            .text
+            .at(start + usize::from(self.text.at(start) == b'-'))
+            .is_ascii_digit()
+            .then_some(quote.level);
+        is_item.then(|| self.judge_whole(key, Span { quotes, ..Span::new(start..end, key.rule) }))?;
         Some(end)
     }
 

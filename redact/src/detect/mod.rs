@@ -42,7 +42,7 @@ use crate::text::{Peek, lines};
 pub(crate) fn wanted_by_later_lines(engine: &Engine, text: &[u8]) -> usize {
     let end = text.len();
     let known = engine.known.as_ref().map_or(end, |known| known.begun(text));
-    private_key::body_before(engine, text, end)
+    private_key::body_before(text, end)
         .min(command::first_line(text, end))
         .min(pair::value_before(text, end))
         .min(known)

@@ -17,7 +17,7 @@ pub(crate) static NAME_FIELDS: WordSet =
 pub(crate) static VALUE_FIELDS: WordSet =
     WordSet::new("value values stringvalue intvalue bytesvalue arrayvalue parametervalue val v string");
 /// Fields that may stand between a name and its value.
-static OTHER_FIELDS: WordSet = WordSet::new("type sensitive secure description namespace");
+static OTHER_FIELDS: WordSet = WordSet::new("type sensitive secure description namespace serializeas");
 
 /// The word that labels the value at `start`, as in `name: `, `"name":"`, `name="` and `<name>`.
 pub(super) fn label_before(text: &[u8], start: usize) -> Option<Range<usize>> {
@@ -127,7 +127,8 @@ impl Search<'_> {
     pub(super) fn value_field(&mut self, key: &Key, mut at: usize) -> bool {
         let (text, anchor) = (self.text, key.name.start);
         for _ in 0..6 {
-            let after_comma = skip_padding(text, at) + usize::from(text.at(skip_padding(text, at)) == b',');
+            let after_comma =
+                skip_padding(text, at) + usize::from(matches!(text.at(skip_padding(text, at)), b',' | b'>'));
             let Some(mut label) = self.skip_layout(anchor, after_comma) else { break };
             let is_element = text.at(label) == b'<';
             let quote = Quote::starting_at(text, label);

@@ -8,7 +8,7 @@ use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD_NO_PAD;
 
 use super::Search;
-use crate::engine::Engine;
+use crate::replace::holds_standard_mask;
 use crate::rules::RuleId;
 use crate::text::class::{BASE64, HEX, is_blank, is_break, is_quote};
 use crate::text::escapes::trim_escape;
@@ -115,18 +115,18 @@ pub(crate) fn ends_in_base64(line: &[u8]) -> bool {
 }
 
 /// The start of the lines before `line` that would be a key's body if `END` stood on `line`.
-pub(super) fn body_before(engine: &Engine, text: &[u8], line: usize) -> usize {
-    payloads_before(engine, text, line).last().map_or(line, |payload| lines::start(text, payload.start))
+pub(super) fn body_before(text: &[u8], line: usize) -> usize {
+    payloads_before(text, line).last().map_or(line, |payload| lines::start(text, payload.start))
 }
 
-fn payloads_before(engine: &Engine, text: &[u8], line: usize) -> impl Iterator<Item = Range<usize>> {
+fn payloads_before(text: &[u8], line: usize) -> impl Iterator<Item = Range<usize>> {
     // Looking at most a line's length back keeps this cheap after a huge one.
     let previous = move |line: usize| {
         let start = lines::start_within(text, line.checked_sub(1)?, MAX_LINE_LEN);
         // Armour ends another key. A mask moves the columns of its line, which must not turn it into a key's.
         let is_apart = || {
             memchr::memmem::find(&text[start..line], b"KEY--").is_some()
-                || engine.replacer.holds_mask(&text[start..line])
+                || holds_standard_mask(&text[start..line])
         };
         (text.before(start) == b'\n' && !is_apart()).then_some(start)
     };
@@ -323,7 +323,7 @@ impl Search<'_> {
         }
         let line = lines::start_within(text, armour, MAX_LINE_LEN);
         if text.before(line) == b'\n' {
-            for payload in payloads_before(self.engine, text, line) {
+            for payload in payloads_before(text, line) {
                 self.tie(payload.start..armour + 1);
                 self.mask(payload, RuleId::PrivateKey);
             }

@@ -32,7 +32,11 @@ impl Search<'_> {
             Link::SpacedEquals if name.has(0, "self.") || name.has(0, "this.") => {
                 return name.ends_with(word) || word.contains(&b'_') && reads_as_words(word);
             }
-            Link::Colon if is_blank(text.before(start)) && key.quote.is_none() => {}
+            // `secret "db-password": not found`.
+            Link::Colon if key.quote.is_some() => {
+                return is_message_word(word) && text.at(end) == b' ' && is_blank(text.before(start));
+            }
+            Link::Colon if is_blank(text.before(start)) => {}
             _ => return false,
         }
         let is_field = self.starts_field(end + 1) && !text.has(end, " error: ");
@@ -112,8 +116,31 @@ fn is_assignment(word: &[u8]) -> bool {
     matches!(word.at(name_end), b'=' | b':') && !matches!(word.at(name_end + 1), b'=' | b'\n')
 }
 
-/// The cheap test that spares "Failed password for root" all further work.
-pub(super) fn may_follow_blank(text: &[u8], name: &Range<usize>, next: usize) -> bool {
+/// Where the value is, if a blank and no separator follows the key, and `next` is past that blank.
+pub(super) fn link_by_words(text: &[u8], name: &Range<usize>, next: usize) -> Option<(Link, usize)> {
+    static FILLERS: WordSet = WordSet::new("is was provided given used supplied");
+    let end = text.skip_at_most(next, 16, |byte| byte.is_ascii_lowercase());
+    let (word, is_digit) = (&text[next.min(end)..end], text.at(next).is_ascii_digit());
+    if follows_setter(text, name) {
+        Some((Link::Argument, next))
+    } else if is_digit && text.has(next + 1, ": ") {
+        // `Unseal Key 1: …`.
+        Some((Link::Colon, next + 2))
+    } else if is_digit && text.at(next + 1) == b' ' && matches!(text.at(next), b'0' | b'5' | b'7'..=b'9') {
+        // A router's configuration names the kind of hash first.
+        Some((Link::Blank, next + 2))
+    } else if text.has(end, ": ") && FILLERS.has(word) {
+        Some((Link::Colon, end + 1))
+    } else if word == b"for" && text.at(end) == b' ' {
+        let user_end = text.skip_at_most(end + 1, 32, |byte| byte > b' ');
+        text.has(user_end, " is ").then_some((Link::Blank, user_end))
+    } else {
+        may_follow_blank(text, name, next).then_some((Link::Blank, next))
+    }
+}
+
+/// The cheap test that spares "session opened for root" all further work.
+fn may_follow_blank(text: &[u8], name: &Range<usize>, next: usize) -> bool {
     let word_end = text.skip_at_most(next, 16, |byte| byte.is_ascii_lowercase());
     let is_word = word_end > next && is_blank(text.at(word_end));
     !is_break(text.at(next))
@@ -133,7 +160,7 @@ fn is_setting(text: &[u8], name: &Range<usize>) -> bool {
 }
 
 /// `ENV NAME value`, `add_header Name value` and the like.
-pub(super) fn follows_setter(text: &[u8], name: &Range<usize>) -> bool {
+fn follows_setter(text: &[u8], name: &Range<usize>) -> bool {
     static SETTERS: WordSet = WordSet::new(
         "setx setenv proxy_set_header add_header grpc_set_header fastcgi_param uwsgi_param set-header add-header",
     );

@@ -46,7 +46,7 @@ impl Search<'_> {
             let content = start..(at + 1 - found.len()).max(start);
             if found.mark == quote.mark && found.level <= quote.level {
                 // SQL and CSV double a quote to escape it, and `'it's'` means no harm either.
-                if text.at(at + 1) == quote.mark && at > start {
+                if text.at(at + 1) == quote.mark && at > start && found.level == 0 {
                     at += 1;
                 } else if at > start
                     && strays < MAX_STRAY_QUOTES

@@ -143,8 +143,10 @@ impl Search<'_> {
             Link::Comma => {
                 let opener =
                     text.skip_blanks_back(key.name.start.saturating_sub(key.quote.map_or(0, Quote::len)));
-                let is_pair = text.before(opener) == b'(' && text.at(text.skip_blanks(end)) == b')';
-                let is_name = is_plain_word(value) || self.engine.keys.classify(value).is_some();
+                let is_pair = (text.before(opener) == b'(' || text.has_before(opener, "(b"))
+                    && text.at(text.skip_blanks(end)) == b')';
+                let is_name = is_plain_word(value)
+                    || !value.contains(&b' ') && self.engine.keys.classify(value).is_some();
                 !matches!(text.at(text.skip_blanks(end)), b':' | b'=')
                     && !text.has_before(opener, "get(")
                     && (is_pair && !is_name || looks_generated(value.rsplit(|&byte| byte == b' ').next()?))

@@ -13,6 +13,7 @@ use crate::engine::Engine;
 use crate::keys::Sensitivity;
 use crate::keys::harmless::{is_secret, is_stand_in, looks_generated};
 use crate::keys::vocabulary::DESCRIPTORS;
+use crate::replace::holds_standard_mask;
 use crate::rules::RuleId;
 use crate::span::Span;
 use crate::text::Peek;
@@ -171,17 +172,15 @@ impl Judge<'_> {
 
     /// The role of the value of the key at `key`, if that is sensitive. A route such as `/oauth/token` is not.
     fn sensitive(&self, key: usize) -> Option<Role> {
-        let may_be_route =
-            |text: &[u8]| text.at(0) == b'/' || self.engine.replacer.mask_end(text, 0).is_some();
-        self.names_secret(key).filter(|_| !may_be_route(&self.tape.text(key)))
+        self.names_secret(key).filter(|_| self.tape.text(key).at(0) != b'/')
     }
 
     /// The role of what the string at `name` names, if that is sensitive.
     fn names_secret(&self, name: usize) -> Option<Role> {
         let text = self.tape.tokens[name].is_marked.then(|| self.tape.text(name))?;
-        // A mask is no word of a name, and parts those before it from those after.
-        let words = text.rest(self.engine.replacer.last_mask_end(&text).unwrap_or_default());
-        self.engine.keys.classify(words).map(|sensitivity| Role::Sensitive(name, sensitivity))
+        // What is left of a masked name may read as another name, which a second pass must not act on.
+        let sensitivity = self.engine.keys.classify(&text).filter(|_| !holds_standard_mask(&text))?;
+        Some(Role::Sensitive(name, sensitivity))
     }
 
     /// A plural holds one secret under each key, as in `"passwords": {"ada": …}`.

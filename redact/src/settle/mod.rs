@@ -15,6 +15,7 @@ use crate::fit;
 use crate::pii::Pii;
 use crate::rules::RuleId;
 use crate::span::{self, Span};
+use crate::text::class::is_quote;
 use crate::text::{Peek, lines};
 
 /// After this many rounds, a line that still changes is masked to its end, to keep time linear.
@@ -68,6 +69,7 @@ fn stands_alone(text: &[u8], span: &Span) -> bool {
         && !matches!(before, b'@' | b'.' | b'-')
         && !matches!(after, b'@' | b'.' | b'-')
         || is_border(before, text.before(span.start.saturating_sub(1)))
+            && !(is_quote(after) && text.at(span.end + 1).is_ascii_alphabetic())
             && is_border(after, text.at(span.end + 1))
 }
 

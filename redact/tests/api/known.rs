@@ -56,6 +56,6 @@ fn the_line_break_of_a_value_from_a_file_is_no_part_of_it() {
 fn lengths_are_checked_on_both_sides() {
     let build = |len| Redactor::builder().known_value("x".repeat(len)).build();
     assert!(matches!(build(7), Err(BuildError::KnownValueTooShort { index: 0, minimum: 8, .. })));
-    assert!(build(8).is_ok());
+    assert!(build(8).is_ok() && build(32 * 1024).is_ok());
     assert!(matches!(build(32 * 1024 + 1), Err(BuildError::KnownValueTooLong { .. })));
 }

@@ -16,6 +16,10 @@ const INPUTS: &[&[u8]] = &[
     b"/nSBYkKhE74y\nEND PRIVATE KEY--",
     b"{\"Name\":\"pwd:n\",\"Type\":\"SecureString\",\"V\":\"1\"}",
     b"pass=kL4w s",
+    b"passwd for pass:n is c",
+    b"pass=\"a\"aws_secret_access_key PhhCr9prCBhKlUKE84pWkvVYqaVJ9uvDyR3szeFHE5r\"",
+    b"-pass tls\nsecret",
+    br#"{"note":curl -u ", "password": 4711, "api_keys": ["a", [.a"#,
 ];
 
 #[test]

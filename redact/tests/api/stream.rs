@@ -140,3 +140,53 @@ fn a_retry_after_an_error_neither_repeats_nor_loses_text() {
     while writer.flush().is_err() {}
     assert_eq!(writer.finish().unwrap().0, b"one pwd=[REDACTED]\ntwo\n");
 }
+
+#[test]
+fn a_secret_is_masked_wherever_the_window_ends_in_its_line() {
+    let (redactor, value) = (Redactor::default(), "a1 é ".repeat(20_000));
+    // Around the end of the window, and around where its last 64 KiB begin.
+    for before_end in [3, 12, 40_000, 65_536 + 3, 65_536 + 12, 120_010, 120_020, 160_000] {
+        let text =
+            format!("{}password=\"{value}\" {} end", " ".repeat(Stream::WINDOW_BYTES - before_end), token(1));
+        let (mut stream, mut out) = (redactor.stream().with_findings(), Vec::new());
+        stream.push(text.as_bytes(), &mut out);
+        stream.finish(&mut out);
+        assert_eq!(out.trim_ascii_start(), b"password=\"[REDACTED]\" [REDACTED] end", "{before_end}");
+        assert_eq!(out.len(), redactor.redact(&text).len());
+        assert_eq!(stream.take_findings().last().unwrap().span(), text.len() - 44..text.len() - 4);
+    }
+}
+
+#[test]
+fn a_secret_is_masked_whose_key_is_further_back_than_the_parts_overlap() {
+    let items = "\"a1\", ".repeat(30_000);
+    let text =
+        format!("{}passwords=[{items}\"a1\"] end", " ".repeat(Stream::WINDOW_BYTES - items.len() - 40_000));
+    assert!(!streamed(&Redactor::default(), [(text + &" ".repeat(50_000)).as_bytes()]).contains("a1"));
+}
+
+#[test]
+fn what_overflows_is_dropped_alike_however_it_is_cut() {
+    let head = format!("password: |\r\n  {}", "a1 ".repeat(Stream::WINDOW_BYTES / 3));
+    let tail =
+        format!("\r\n\r\n  a1\r\n{0}\r\n  {1}\r\nafter pwd=b\r\n", "q7Xa".repeat(8), "a1 ".repeat(500));
+    for piece_len in [1, 5, usize::MAX] {
+        let (mut stream, mut out) = (Redactor::default().stream().with_findings(), Vec::new());
+        [head.as_bytes()]
+            .into_iter()
+            .chain(tail.as_bytes().chunks(piece_len))
+            .for_each(|piece| stream.push(piece, &mut out));
+        assert_eq!(out, b"[REDACTED]\r\nafter pwd=[REDACTED]\r\n");
+        let findings = stream.take_findings();
+        let places: Vec<_> = findings.iter().map(|found| (found.rule(), found.line())).collect();
+        assert_eq!(places, [("window-overflow", 1), ("sensitive-key", 7)]);
+    }
+    assert_eq!(streamed(&Redactor::default(), [head.as_bytes(), b"\n  a1"]), "[REDACTED]");
+}
+
+#[test]
+fn a_long_block_comes_out_when_its_last_line_does() {
+    let text = secret(200, 100);
+    let lines: Vec<_> = text.split_inclusive('\n').collect();
+    assert_eq!(after_each(&lines).concat(), Redactor::default().redact(&text));
+}
