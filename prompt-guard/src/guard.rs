@@ -168,6 +168,8 @@ impl GuardBuilder {
     }
 
     /// Refuses larger values before any work is done. The default is [`Guard::DEFAULT_MAX_INPUT_BYTES`].
+    ///
+    /// JSON is held as a tree, many times the size of its text. Set this lower if a tool can return JSON of any size.
     pub fn max_input_bytes(self, max_input_bytes: usize) -> Self {
         Self { max_input_bytes, ..self }
     }
