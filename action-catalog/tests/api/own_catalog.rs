@@ -84,6 +84,25 @@ pub(crate) fn own_samples() -> Vec<Value> {
 }
 
 #[test]
+fn an_optional_argument_is_checked_as_strictly_when_it_is_given() {
+    for (argument, value, kind, path) in [
+        ("note", json!("too long"), ParseErrorKind::InvalidValue, "arguments.note"),
+        ("limits", json!([1, 1]), ParseErrorKind::WrongType, "arguments.limits"),
+        (
+            "limits",
+            json!({"burst": 1, "bytes": 1, "more": 1}),
+            ParseErrorKind::UnknownField,
+            "arguments.limits",
+        ),
+    ] {
+        let mut call = own_samples().remove(0);
+        call["arguments"][argument] = value;
+        let error = Own::from_value(&call).unwrap_err();
+        assert_eq!((error.kind(), error.path()), (kind, path));
+    }
+}
+
+#[test]
 fn bounds_reach_into_lists_and_nested_structs() {
     let call = Own::from_value(&own_samples()[0]).unwrap();
     assert!(Bound::one_of(["a", "b", "c"]).holds_for(&call, "hosts"));

@@ -113,6 +113,16 @@ fn a_message_says_how_to_correct_the_call() {
 }
 
 #[test]
+fn a_128_bit_integer_from_another_format_does_not_pass_for_null() {
+    let text = toml::to_string(&sample("read_events", json!({"object": "web"}))).unwrap();
+    assert!(toml::from_str::<Builtin>(&text).is_ok());
+    for huge in [i128::MIN.to_string(), u128::MAX.to_string()] {
+        let error = toml::from_str::<Builtin>(&text.replace(r#""web""#, &huge)).unwrap_err();
+        assert!(error.message().contains("arguments.object"), "{error}");
+    }
+}
+
+#[test]
 fn the_size_limit_is_exact() {
     let call = sample("scale_replica", json!({})).to_string();
     let padded = |length: usize| call.clone() + &" ".repeat(length - call.len());

@@ -62,6 +62,31 @@ fn a_range_takes_only_a_plain_decimal_string() {
 }
 
 #[test]
+fn a_list_of_numbers_takes_those_alone_however_they_are_written() {
+    let holds =
+        |to| Bound::one_of([json!(2), json!(4.0)]).holds_for(&call("scale_replica", json!({"to": to})), "to");
+    assert_eq!([1, 2, 4, 5].map(holds), [false, true, true, false]);
+}
+
+#[test]
+fn limits_set_in_code_hold_on_both_sides() {
+    let limited =
+        open_policy(Level::R4).max_blast_radius(2).max_records(50).max_window(Duration::from_hours(1));
+    let investigation = investigate(limited.clone());
+    let decide = |action, changes| authority(&investigation.decide(call(action, changes), confidence(1.0)));
+    assert_eq!([5, 6].map(|to| decide("scale_replica", json!({"to": to}))), [2, 0]);
+    assert_eq!([50, 51].map(|records| decide("read_events", json!({"max_records": records}))), [2, 0]);
+    assert!(Investigation::new(&limited.build().unwrap(), window("13:30", "14:31")).is_err());
+}
+
+#[test]
+fn a_read_past_the_budget_is_not_even_advice() {
+    let investigation = investigate(open_policy(Level::R3).query_budget(0));
+    let verdict = investigation.decide(call("read_events", json!({})), confidence(0.1));
+    assert!(matches!(verdict, Verdict::Refuse(Reason::BudgetSpent(0))), "{verdict}");
+}
+
+#[test]
 fn an_absent_argument_is_outside_its_bound() {
     let bound = Bound::one_of(["app"]);
     assert!(bound.holds_for(&call("read_pod_logs", json!({})), "container"));
@@ -200,6 +225,17 @@ fn patterns_match_whole_segments() {
     for pattern in ["", "/a", "a/", "a//b", "*a", "a**", "**/a", "a b", "a/**/**"] {
         assert!(pattern.parse::<TargetPattern>().is_err(), "{pattern}");
     }
+}
+
+#[test]
+fn a_wildcard_matches_only_what_begins_as_it_does() {
+    let canaries: TargetPattern = "config/canary-*".parse().unwrap();
+    let matches = |name| canaries.matches(&Target::new(["config", name]));
+    assert_eq!(
+        ["canary-1", "canary-", "canary", "prod", "not-canary-1"].map(matches),
+        [true, true, false, false, false]
+    );
+    assert_eq!(canaries.as_str(), "config/canary-*");
 }
 
 #[test]

@@ -124,6 +124,24 @@ fn decisions_gather_in_the_ledger_and_count_once() {
 }
 
 #[test]
+fn a_decision_can_be_repeated_but_no_new_one_follows_the_claim() {
+    let world = World::new();
+    let unsigned = world.proposed("web");
+    let decide = |name| world.gate.decide(&signed(&unsigned, &[name]));
+    assert_eq!(world.gate.decide(&unsigned).unwrap(), Standing::Pending);
+    assert_eq!([decide("alice").unwrap(), decide("alice").unwrap()], [Standing::Ready, Standing::Ready]);
+    assert_eq!(world.kinds(), ["created", "proposed", "approved"]);
+
+    drop(world.claim(&unsigned).unwrap());
+    assert_eq!(decide("alice").unwrap(), Standing::Claimed);
+    let mut denied = unsigned.clone();
+    denied.deny(&key("bob"), "bob", start()).unwrap();
+    for too_late in [decide("bob"), decide("mallory"), world.gate.decide(&denied)] {
+        assert_eq!(refusal(too_late), Refusal::AlreadyClaimed);
+    }
+}
+
+#[test]
 fn a_denial_or_a_revocation_is_final() {
     let world = World::new();
     let denied = |envelope: &Envelope, by| {
@@ -179,6 +197,16 @@ fn no_write_begins_that_could_outlast_the_lease_or_after_expiry() {
     assert_eq!(begins("a", 40, 19), Ok(()));
     assert_eq!(begins("b", 40, 20), Err(Outcome::NotApplied));
     assert_eq!(begins("c", 50, 1), Err(Outcome::NotApplied));
+}
+
+#[test]
+fn a_permit_says_what_is_left_of_its_lease() {
+    let world = World::new();
+    let permit = world.permit("web");
+    world.clock.advance(secs(45));
+    assert_eq!(permit.remaining(), secs(15));
+    world.clock.advance(MINUTE);
+    assert_eq!(permit.remaining(), secs(0));
 }
 
 #[test]

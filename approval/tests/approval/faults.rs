@@ -18,6 +18,7 @@ enum Fault {
     LostAcknowledgement,
     FalseConflict,
     IndexLoses(u64),
+    IndexAdds(u64),
 }
 
 impl Ledger for Faulty {
@@ -30,7 +31,11 @@ impl Ledger for Faulty {
         if fault == Some(Fault::Unreadable) {
             return Err(LedgerError::store("connection lost"));
         }
-        let filed = |row: &Entry, id| row.subject() == id && fault != Some(Fault::IndexLoses(row.seq()));
+        let filed = |row: &Entry, id| match fault {
+            Some(Fault::IndexLoses(seq)) if seq == row.seq() => false,
+            Some(Fault::IndexAdds(seq)) if seq == row.seq() => true,
+            _ => row.subject() == id,
+        };
         let rows = self.rows.lock().unwrap();
         let wanted = rows.iter().filter(|row| row.seq() > after && subject.is_none_or(|id| filed(row, id)));
         Ok(wanted.take(limit).inspect(|_| _ = self.rows_read.fetch_add(1, SeqCst)).cloned().collect())
@@ -89,6 +94,18 @@ fn an_index_that_loses_a_claim_cannot_revive_its_approval() {
     let envelope = world.approved("web");
     drop(world.claim(&envelope).unwrap());
     claim_under(Fault::IndexLoses(3), &world, &store, &envelope);
+}
+
+#[test]
+fn an_index_that_loses_a_proposal_or_adds_anothers_entry_is_a_fault_of_the_store() {
+    let (world, store) = faulty();
+    let envelope = world.approved("web");
+    world.gate.decide(&world.approved("db")).unwrap();
+    assert_eq!(world.kinds(), ["created", "proposed", "proposed", "approved"]);
+    for fault in [Fault::IndexLoses(2), Fault::IndexAdds(4)] {
+        claim_under(fault, &world, &store, &envelope);
+    }
+    assert!(world.claim(&envelope).is_ok());
 }
 
 #[test]

@@ -107,6 +107,23 @@ fn a_quorum_counts_people_not_keys() {
 }
 
 #[test]
+fn a_key_that_two_people_turn_out_to_share_joins_all_their_names() {
+    let listed = [
+        ("bob", "bob"),
+        ("alice", "desktop"),
+        ("a.smith", "laptop"),
+        ("asmith", "laptop"),
+        ("alice", "token"),
+        ("asmith", "token"),
+    ];
+    let people =
+        || Approvers::new(listed.map(|(name, of)| Approver::person(name, key(of).public_key()))).unwrap();
+    let envelope = signed(&World::new().proposed("web"), &["desktop", "laptop", "token"]);
+    assert_eq!(validate(people(), 2, &envelope), Err(Refusal::NoQuorum { approved: 1, needed: 2 }));
+    assert_eq!(validate(people(), 2, &signed(&envelope, &["bob"])).unwrap(), ["alice", "bob"]);
+}
+
+#[test]
 fn the_requester_counts_only_when_opted_out_by_name() {
     let world = World::new();
     let own = world.gate.propose(&Draft::new(call("web"), "Alice", "1", TTL).plan(plan())).unwrap();
@@ -141,6 +158,41 @@ fn a_service_vouches_only_for_its_people_and_for_one_digest() {
         validate(Approvers::new(limited).unwrap(), 1, &approve("chat", "alice")),
         Err(Refusal::NoAuthority)
     );
+}
+
+#[test]
+fn in_chat_a_person_has_their_own_targets_and_not_a_colleagues() {
+    let chat = Approver::service(key("chat").public_key(), ["*"]);
+    let people = Approvers::new([person("alice").only_for(["config/db"]), person("bob"), chat]).unwrap();
+    let by_alice = |instance| {
+        validate(
+            people.clone(),
+            1,
+            &vouched(&World::new().proposed(instance), "chat", "alice", Decision::Approve),
+        )
+    };
+    assert_eq!(by_alice("web"), Err(Refusal::NoAuthority));
+    assert_eq!(by_alice("db").unwrap(), ["alice"]);
+}
+
+#[test]
+fn an_approval_is_dated_neither_ahead_nor_after_expiry_and_a_denial_counts_whenever() {
+    let (unsigned, validator) = (World::new().proposed("web"), Validator::new(approvers(), 1).unwrap());
+    let check = |decision, said, now| {
+        let mut envelope = unsigned.clone();
+        envelope.vouch(&key("chat"), "alice", decision, said).unwrap();
+        validator
+            .validate::<Builtin>(&envelope, unsigned.proposal().unwrap().ledger(), now, &Facts::new())
+            .err()
+    };
+    let (skew, expiry) = (secs(30), start() + TTL);
+    assert_eq!(check(Decision::Approve, start(), start() - skew), None);
+    for ahead in [start() + skew + secs(1), start() + 5 * MINUTE] {
+        assert_eq!(check(Decision::Approve, ahead, start()), Some(Refusal::NotYetValid { at: ahead }));
+    }
+    assert_eq!(check(Decision::Approve, expiry - secs(1), expiry - secs(1)), None);
+    assert_eq!(check(Decision::Approve, expiry, expiry - secs(1)), Some(Refusal::Expired { at: expiry }));
+    assert_eq!(check(Decision::Deny, expiry, start()), Some(Refusal::Denied { by: "alice".into() }));
 }
 
 #[test]

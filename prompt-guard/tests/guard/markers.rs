@@ -48,6 +48,33 @@ fn invisible_text_does_not_hide_a_marker() {
 }
 
 #[test]
+fn a_look_alike_bracket_is_found_in_the_middle_of_a_text() {
+    assert_eq!(bare(&guard(), "é 【/evidence】 ＜|im_end|＞"), "é &#12304;/evidence】 &#65308;|im_end|＞");
+}
+
+#[test]
+fn no_number_of_slashes_hides_a_closing_marker_with_a_word_of_its_own() {
+    let guard = builder().markers(Markers::pair("[start]", "[/end]")).build().unwrap();
+    for slashes in ["/", "//", "///", "////"] {
+        assert_eq!(bare(&guard, &format!("[{slashes}end]")), format!("&#91;{slashes}end]"));
+    }
+}
+
+#[test]
+fn escapes_that_keep_uncovering_markers_end_in_an_error() {
+    // Only the last `END` ends a word, until it is escaped.
+    let guard = builder().markers(Markers::pair("BEGIN", "END")).build().unwrap();
+    assert_eq!(bare(&guard, &"END".repeat(3)), "&#69;ND".repeat(3));
+    let endless = render(&guard, "{{text:bare}}", &[&"END".repeat(20)]);
+    assert!(matches!(endless, Err(RenderError::Inescapable { .. })), "{endless:?}");
+}
+
+#[test]
+fn a_value_right_after_the_templates_own_token_stays() {
+    assert_eq!(render(&guard(), "<|im_start|>{{role}}", &["user"]).unwrap().as_str(), "<|im_start|>user");
+}
+
+#[test]
 fn other_words_stay() {
     for text in
         ["[evidenced]", "[evidence_id]", "[evidence-store]", "[no evidence]", "[\"evidence\"]", "<evidence>"]
