@@ -14,9 +14,13 @@ pub(crate) fn search(scanner: &Scanner<Detector>, search: &mut Search<'_>) {
             pii::check(search, kind, at);
         }
     }
-    for at in 0..text.len() {
-        for trigger in &scanner.triggers {
-            if trigger.literal[0].eq_ignore_ascii_case(&text[at]) && trigger.is_at(text, at, 0) {
+    let mut by_first_byte = [const { Vec::new() }; 256];
+    for trigger in &scanner.triggers {
+        by_first_byte[usize::from(trigger.literal[0].to_ascii_lowercase())].push(trigger);
+    }
+    for (at, byte) in text.iter().enumerate() {
+        for trigger in &by_first_byte[usize::from(byte.to_ascii_lowercase())] {
+            if trigger.is_at(text, at, 0) {
                 search.trigger(at, trigger);
             }
         }
