@@ -53,6 +53,23 @@ mod tests {
 
     use super::*;
 
+    #[test]
+    fn spans_that_touch_become_one() {
+        let mut spans = vec![Span::new(0..2, RuleId::Jwt), Span::new(2..4, RuleId::PrivateKey)];
+        merge(&mut spans);
+        assert_eq!(spans, [Span::new(0..4, RuleId::PrivateKey)]);
+    }
+
+    #[test]
+    fn a_number_keeps_its_quotes_unless_a_wider_span_takes_it_in() {
+        let number = Span { quotes: Some(0), ..Span::new(2..6, RuleId::Jwt) };
+        for (other, quotes) in [(2..6, Some(0)), (3..5, Some(0)), (0..9, None), (2..9, None)] {
+            let mut spans = vec![Span::new(other, RuleId::Jwt), number];
+            merge(&mut spans);
+            assert_eq!(spans[0].quotes, quotes);
+        }
+    }
+
     proptest! {
         #![proptest_config(crate::tests::seeded(256))]
         #[test]

@@ -12,6 +12,11 @@ use super::{MAX_DEPTH, ParseError, ParseErrorKind};
 /// If the host turns on `arbitrary_precision`, a fraction arrives as a map with this one key.
 const NUMBER_KEY: &str = "$serde_json::private::Number";
 
+/// Whether the host has turned that on. If not, the key is one like any other.
+fn numbers_are_text() -> bool {
+    "1.00".parse::<Number>().is_ok_and(|number| number.to_string() == "1.00")
+}
+
 pub(crate) fn from_text(text: &[u8], limit: usize) -> Result<Value, ParseError> {
     if text.len() > limit {
         return Err(too_long(limit));
@@ -174,7 +179,7 @@ impl<'de> Visitor<'de> for Strict<'_> {
     fn visit_map<A: MapAccess<'de>>(self, mut input: A) -> Result<Value, A::Error> {
         let (nested, mut fields) = (self.nested()?, Map::new());
         while let Some(key) = input.next_key::<String>()? {
-            let may_be_number = key == NUMBER_KEY && fields.is_empty();
+            let may_be_number = key == NUMBER_KEY && fields.is_empty() && numbers_are_text();
             self.budget.spend(if may_be_number { 0 } else { key.len() })?;
             let Entry::Vacant(slot) = fields.entry(key) else {
                 return Err(self.budget.stop(ParseErrorKind::DuplicateKey));

@@ -141,3 +141,12 @@ fn the_depth_limit_is_exact() {
     assert_eq!(Builtin::from_value(&nested(33)).unwrap_err().kind(), TooDeep);
     assert_eq!(Builtin::parse("[".repeat(60_000)).unwrap_err().kind(), TooDeep);
 }
+
+#[test]
+fn serde_jsons_private_key_does_not_make_a_map_a_number() {
+    let disguised = json!({"$serde_json::private::Number": "5"});
+    // With `arbitrary_precision` on, serde_json itself cannot tell the two apart.
+    let is_number = serde_json::from_value::<Value>(disguised.clone()).unwrap().is_number();
+    let call = serde_json::from_value::<Builtin>(sample("scale_replica", json!({"to": disguised})));
+    assert_eq!(call.is_ok(), is_number);
+}
