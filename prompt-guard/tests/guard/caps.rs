@@ -99,3 +99,22 @@ fn the_defaults_bound_the_prompt_and_a_limit_bounds_the_input() {
     let refused = builder().max_input_bytes(3).build().unwrap().fence("four");
     assert!(matches!(refused, Err(RenderError::TooLong { len: 4, limit: 3, .. })));
 }
+
+#[test]
+fn a_line_cap_in_tokens_holds_on_lines_that_are_short_in_bytes() {
+    let cap = Cap::bytes(1000).and(Cap::tokens(40));
+    assert_eq!((cap.max_tokens(), Cap::bytes(1).max_tokens()), (Some(40), None));
+    let kept = bare(&builder().line_cap(cap).build().unwrap(), &format!("a\n{}\nb", "x".repeat(100)));
+    assert!(kept.contains("bytes cut") && kept.lines().all(|line| line.len() <= 40), "{kept}");
+}
+
+#[test]
+fn a_notice_for_the_whole_makes_no_line_longer_than_its_cap() {
+    let text = format!("{}\n", "x".repeat(60)).repeat(9);
+    for total in 40..200 {
+        let guard = builder().line_cap(Cap::bytes(60)).total_cap(Cap::bytes(total)).build().unwrap();
+        let kept = bare(&guard, &text);
+        let notices: Vec<_> = kept.lines().filter(|line| line.contains("cut")).collect();
+        assert!(matches!(notices[..], [notice] if !notice.contains('x')), "{kept}");
+    }
+}

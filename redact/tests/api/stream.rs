@@ -145,7 +145,7 @@ fn a_retry_after_an_error_neither_repeats_nor_loses_text() {
 fn a_secret_is_masked_wherever_the_window_ends_in_its_line() {
     let (redactor, value) = (Redactor::default(), "a1 é ".repeat(20_000));
     // Around the end of the window, and around where its last 64 KiB begin.
-    for before_end in [3, 12, 40_000, 65_536 + 3, 65_536 + 12, 120_010, 120_020, 160_000] {
+    for before_end in [3, 12, 40_000, 65_536 + 3, 65_536 + 12, 100_000, 120_010, 120_020, 160_000] {
         let text =
             format!("{}password=\"{value}\" {} end", " ".repeat(Stream::WINDOW_BYTES - before_end), token(1));
         let (mut stream, mut out) = (redactor.stream().with_findings(), Vec::new());
