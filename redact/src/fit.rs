@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use crate::engine::Engine;
 use crate::json::parse::{Scalar, scalars_of_line};
+use crate::pii::Pii;
+use crate::rules::RuleId;
 use crate::span::Span;
 use crate::text::class::{Class, HEX, is_continuation};
 use crate::text::quotes::{OpenStrings, Quote, is_json_boundary};
@@ -17,6 +19,10 @@ pub(crate) fn to_syntax(engine: &Engine, text: &[u8], spans: &mut Vec<Span>) {
     let mut context = Context { text, strings: OpenStrings::default(), line: 0..0, scalars: Vec::new() };
     let mut pieces = Vec::new();
     spans.retain_mut(|span| {
+        // The commonest personal data is no number, and starts after any escape.
+        if span.rule == RuleId::Pii(Pii::Ipv4) {
+            return true;
+        }
         let around = &text[span.start.saturating_sub(5)..span.end];
         let is_plain = around
             .iter()
@@ -25,8 +31,7 @@ pub(crate) fn to_syntax(engine: &Engine, text: &[u8], spans: &mut Vec<Span>) {
             widen_to_characters(text, span);
         }
         let masked = &text[span.range()];
-        let may_hold_syntax =
-            !is_plain && masked.contains(&b'"') || OUTSIDE_STRINGS.covers(masked) && !is_address(masked);
+        let may_hold_syntax = !is_plain && masked.contains(&b'"') || OUTSIDE_STRINGS.covers(masked);
         if may_hold_syntax && context.cut_to_scalars(*span, &mut pieces) {
             return false;
         } else if may_hold_syntax && NUMERIC.covers(masked) {
@@ -36,11 +41,6 @@ pub(crate) fn to_syntax(engine: &Engine, text: &[u8], spans: &mut Vec<Span>) {
     });
     pieces.retain(|piece| !engine.replacer.is_inside_mask(text, &piece.range()));
     spans.append(&mut pieces);
-}
-
-/// Spares the commonest personal data all further work: no number has two dots.
-fn is_address(masked: &[u8]) -> bool {
-    NUMERIC.covers(masked) && masked.iter().filter(|&&byte| byte == b'.').count() > 1
 }
 
 /// Takes in the whole of any UTF-8 character or backslash escape that the span cuts through.

@@ -70,7 +70,10 @@ pub(super) fn judge(engine: &Engine, source: &[u8], tokens: &mut [Token], nestin
 /// The same, once its strings are marked.
 pub(super) fn judge_marked(engine: &Engine, source: &[u8], tokens: &[Token], nesting: u8) -> Vec<Edit> {
     let searches_every_string = engine.searches_unmarked();
-    if !tokens.iter().any(|token| token.is_marked) && !searches_every_string && engine.json.paths.is_empty() {
+    if !tokens.iter().fold(false, |any, token| any | token.is_marked)
+        && !searches_every_string
+        && engine.json.paths.is_empty()
+    {
         return Vec::new();
     }
     // Paths and types belong to the outer document only.

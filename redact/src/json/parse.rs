@@ -54,11 +54,8 @@ impl Parser {
             let Some(&byte) = source.get(at) else { break Step::NeedsMore };
             match (byte, expect) {
                 (b'"', Key | KeyOrClose) => {
-                    let Some(token) = string(source, at + 1) else { break Step::Invalid };
-                    self.tokens.push(token);
-                    let has_colon = source.at(token.end + 1) == b':';
-                    (at, expect) =
-                        (token.end + 1 + usize::from(has_colon), if has_colon { Value } else { Colon });
+                    let Some(next) = self.members(source, at) else { break Step::Invalid };
+                    (at, expect) = next;
                     continue;
                 }
                 (b' ' | b'\t' | b'\r' | b'\n', _) => {
@@ -109,6 +106,26 @@ impl Parser {
         };
         (self.at, self.expect) = (at, expect);
         step
+    }
+
+    /// Reads the key at `at`, and goes on for as long as members are `"key":"text"`, as most of a log's are.
+    #[inline(always)]
+    fn members(&mut self, source: &[u8], mut at: usize) -> Option<(usize, Expect)> {
+        loop {
+            let key = string(source, at + 1)?;
+            self.tokens.push(key);
+            match source.get(key.end + 1..key.end + 3) {
+                Some(b":\"") => {}
+                Some([b':', _]) => return Some((key.end + 2, Expect::Value)),
+                _ => return Some((key.end + 1, Expect::Colon)),
+            }
+            let value = string(source, key.end + 3)?;
+            self.tokens.push(value);
+            if source.get(value.end + 1..value.end + 3) != Some(b",\"") {
+                return Some((value.end + 1, Expect::CommaOrClose));
+            }
+            at = value.end + 2;
+        }
     }
 
     #[inline]

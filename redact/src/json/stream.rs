@@ -77,12 +77,17 @@ impl JsonStream {
     ///
     /// If a document outgrows the [limit](crate::RedactorBuilder::max_document_bytes). Nothing of it
     /// or after it is released, and every later call fails too.
-    pub fn push(&mut self, input: &[u8], out: &mut Vec<u8>) -> Result<(), JsonError> {
+    pub fn push(&mut self, mut input: &[u8], out: &mut Vec<u8>) -> Result<(), JsonError> {
         self.failure.clone().map_or(Ok(()), Err)?;
-        for step in input.chunks(STEP) {
-            self.held.extend_from_slice(step);
-            if let Some(newline) = memchr::memrchr(b'\n', step) {
-                self.release(self.held.len() - step.len() + newline + 1, false, out)?;
+        while !input.is_empty() {
+            let most = &input[..input.len().min(STEP)];
+            let lines_len = memchr::memrchr(b'\n', most).map(|newline| newline + 1);
+            let step;
+            (step, input) = input.split_at(lines_len.unwrap_or(most.len()));
+            if lines_len.is_some() {
+                self.release(step, false, out)?;
+            } else {
+                self.held.extend_from_slice(step);
             }
             self.check_len(self.held.len(), out)?;
         }
@@ -96,7 +101,7 @@ impl JsonStream {
     /// As for [`push`](Self::push).
     pub fn finish(&mut self, out: &mut Vec<u8>) -> Result<(), JsonError> {
         self.failure.clone().map_or(Ok(()), Err)?;
-        self.release(self.held.len(), true, out)?;
+        self.release(&[], true, out)?;
         self.text.finish(out);
         (self.is_in_text, self.is_in_broken, self.lines) = (false, false, 0);
         Ok(())
@@ -111,24 +116,37 @@ impl JsonStream {
         Err(self.failure.insert(JsonError::TooLong { line: self.lines + 1, limit }).clone())
     }
 
-    /// Releases the documents and lines in the first `end` bytes that are held.
-    fn release(&mut self, end: usize, is_last: bool, out: &mut Vec<u8>) -> Result<(), JsonError> {
+    /// Releases the documents and lines that are complete with `more`, which ends at the end of a line.
+    fn release(&mut self, more: &[u8], is_last: bool, out: &mut Vec<u8>) -> Result<(), JsonError> {
         let mut held = std::mem::take(&mut self.held);
-        self.marks.extend(&self.redactor.engine, &held[..end]);
+        let released;
+        if held.is_empty() {
+            released = self.release_from(more, is_last, out)?;
+            held.extend_from_slice(&more[released..]);
+        } else {
+            held.extend_from_slice(more);
+            released = self.release_from(&held, is_last, out)?;
+            held.drain(..released);
+        }
+        self.marks.drain(released);
+        (self.held, self.broken_until) = (held, self.broken_until.saturating_sub(released));
+        Ok(())
+    }
+
+    /// Returns how much of `source` it released.
+    fn release_from(&mut self, source: &[u8], is_last: bool, out: &mut Vec<u8>) -> Result<usize, JsonError> {
+        self.marks.extend(&self.redactor.engine, source);
         let mut start = 0;
-        while start < end {
-            let Some(len) = self.next_unit(&held[..end], start, is_last, out)? else { break };
+        while start < source.len() {
+            let Some(len) = self.next_unit(source, start, is_last, out)? else { break };
             if self.is_in_text && self.parser.at > len {
                 // The line on which the document broke may start a good one.
-                self.broken_until = self.broken_until.max(lines::start(&held, start + self.parser.at));
+                self.broken_until = self.broken_until.max(lines::start(source, start + self.parser.at));
             }
             self.parser.reset();
             start += len;
         }
-        held.drain(..start);
-        self.marks.drain(start);
-        (self.held, self.broken_until) = (held, self.broken_until.saturating_sub(start));
-        Ok(())
+        Ok(start)
     }
 
     /// Releases the document or the line at `start`, and returns its length.

@@ -22,6 +22,13 @@ struct Keyword {
     mask: u64,
 }
 
+/// What eight bytes leave to the next eight.
+#[derive(Default)]
+struct Carried {
+    misfits: u64,
+    code: u64,
+}
+
 pub(super) struct Keywords {
     misfits: Box<[u32; SLOTS]>,
     /// By the code of their last byte and their bucket.
@@ -79,28 +86,33 @@ impl Keywords {
     /// Calls `found` with the place of each keyword and its rule, in order of their ends.
     pub(super) fn find(&self, text: &[u8], mut found: impl FnMut(Range<usize>, u32)) {
         let (words, rest) = text.as_chunks::<8>();
-        let last = std::array::from_fn(|at| rest.at(at));
-        let (mut carried, mut previous) = (0, 0);
-        for index in 0..=words.len() {
-            let seconds = codes(*words.get(index).unwrap_or(&last));
-            let firsts = seconds << 8 | previous;
-            let misfit =
-                |pairs: u64, at: u32| u64::from(self.misfits[(pairs >> (8 * at)) as usize & (SLOTS - 1)]);
-            let low = carried
-                | misfit(firsts, 0)
-                | misfit(seconds, 0) << 8
-                | misfit(seconds, 1) << 16
-                | misfit(seconds, 2) << 24;
-            let high = misfit(seconds, 3)
-                | misfit(seconds, 4) << 8
-                | misfit(seconds, 5) << 16
-                | misfit(seconds, 6) << 24;
-            (carried, previous) = (high >> 32, seconds >> 56);
-            let fits = !(low | high << 32);
+        let mut carried = Carried::default();
+        for (index, &word) in words.iter().enumerate() {
+            let fits = self.fits(word, &mut carried);
             if fits != 0 {
                 self.confirm(text, 8 * index, fits, &mut found);
             }
         }
+        let fits = self.fits(std::array::from_fn(|at| rest.at(at)), &mut carried);
+        self.confirm(text, 8 * words.len(), fits, &mut found);
+    }
+
+    /// For each of eight bytes, the buckets that may have a keyword end there.
+    #[inline(always)]
+    fn fits(&self, word: [u8; 8], carried: &mut Carried) -> u64 {
+        let codes = codes(word);
+        let misfit = |pair: u64| u64::from(self.misfits[pair as usize & (SLOTS - 1)]);
+        let low = carried.misfits
+            | misfit(codes << 8 | carried.code)
+            | misfit(codes) << 8
+            | misfit(codes >> 8) << 16
+            | misfit(codes >> 16) << 24;
+        let high = misfit(codes >> 24)
+            | misfit(codes >> 32) << 8
+            | misfit(codes >> 40) << 16
+            | misfit(codes >> 48) << 24;
+        *carried = Carried { misfits: high >> 32, code: codes >> 56 };
+        !(low | high << 32)
     }
 
     #[inline(never)]
