@@ -272,15 +272,15 @@ impl Search<'_> {
                     && (word.ends_with(b"=") || !reads_as_words(word))
             };
             let payload = full.clone().or(short.clone().filter(is_random));
+            // A mask can make any line that short.
+            let is_only_prefix = content.end <= line + column && !holds_standard_mask(start);
             if is_end || payload.is_some() {
                 self.tie(anchor..content.end);
                 for range in pending.iter_mut().map(std::mem::take).chain(payload) {
                     self.mask_key(range);
                 }
                 gap = 0;
-            } else if gap < MAX_GAP
-                && (short.is_some() || content.end <= line + column || HEADERS.into_iter().any(holds))
-            {
+            } else if gap < MAX_GAP && (short.is_some() || is_only_prefix || HEADERS.into_iter().any(holds)) {
                 pending[gap] = short.unwrap_or_default();
                 gap += 1;
             } else {

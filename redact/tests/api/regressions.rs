@@ -16,6 +16,7 @@ const INPUTS: &[&[u8]] = &[
     b"/nSBYkKhE74y\nEND PRIVATE KEY--",
     b"{\"Name\":\"pwd:n\",\"Type\":\"SecureString\",\"V\":\"1\"}",
     b"pass=kL4w s",
+    b"9T02:04:51Z -PRIVATE KEY--\n1\ndata:\n :D4uMamQJy8R\nkind: Secret\n--END -",
     b"passwd for pass:n is c",
     b"pass=\"a\"aws_secret_access_key PhhCr9prCBhKlUKE84pWkvVYqaVJ9uvDyR3szeFHE5r\"",
     b"-pass tls\nsecret",
