@@ -6,13 +6,12 @@ use crate::text::class::is_continuation;
 use crate::text::lines::BOM;
 
 /// One masked secret. It holds where the secret was, never the secret.
-#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Finding {
     pub(crate) rule: String,
     pub(crate) span: Range<usize>,
     pub(crate) line: usize,
     pub(crate) column: usize,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) pointer: Option<String>,
 }
 

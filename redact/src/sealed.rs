@@ -54,12 +54,6 @@ impl<T> Deref for Redacted<T> {
     }
 }
 
-impl<T: AsRef<U>, U: ?Sized> AsRef<U> for Redacted<T> {
-    fn as_ref(&self) -> &U {
-        self.0.as_ref()
-    }
-}
-
 impl<T: fmt::Display> fmt::Display for Redacted<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(f)
