@@ -42,7 +42,8 @@ pub(crate) const ALL: &[Limit] = &[
     }),
     limit("redact: bytes of a replacement", 64, replacement),
     limit("redact: layers to decode", 4, |n| done(Redactor::builder().decode_depth(n as u8).build())),
-    limit("guard: bytes of a value", 256 * MIB, |n| done(guard().fence(&prose(n)))),
+    limit("guard: bytes of a text", 256 * MIB, |n| done(guard().fence(&prose(n)))),
+    limit("guard: bytes of a tool's JSON", 16 * MIB, tool_json),
     limit("guard: bytes of a prompt", 256 * KIB, total_cap),
     limit("guard: nesting", 128, |n| done(guard().conversation(Cap::NONE)?.tool_json(&nested(n)))),
     limit("guard: letters of a marker's name", 61, marker),
@@ -103,6 +104,12 @@ fn padded(json: impl ToString, bytes: usize) -> String {
 
 fn nested(depth: usize) -> Value {
     (0..depth).fold(Value::Null, |inner, _| Value::Array(vec![inner]))
+}
+
+/// The smallest objects make the largest tree for their size.
+fn tool_json(bytes: usize) -> Answer {
+    let json = format!("[{}0]", r#"{"":0},"#.repeat(bytes / 7 - 1));
+    done(guard().conversation(Cap::NONE)?.tool_result(&padded(json, bytes)))
 }
 
 /// The shortest values take the most memory for their size.

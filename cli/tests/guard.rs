@@ -80,3 +80,10 @@ fn a_cap_too_small_is_a_refusal_and_bad_usage_an_error() {
         assert!(!message.is_empty() && !message.contains("private"), "{message}");
     }
 }
+
+#[test]
+fn json_too_long_for_a_tree_is_cut_as_text_with_a_note() {
+    let (code, output, notes) =
+        guard(&["--bare", "--max-bytes", "99"], format!("[{}0]", " ".repeat(16 << 20)));
+    assert!(code == 0 && output.contains("bytes cut]") && notes.contains("is cut as text"), "{notes}");
+}

@@ -3,12 +3,12 @@
 use std::fmt;
 
 use serde::Serialize;
-use serde_json::Value;
 
 use crate::budget::Caps;
 use crate::cap::Cap;
 use crate::error::RenderError;
 use crate::guard::Guard;
+use crate::json;
 use crate::markers::Fence;
 use crate::prompt::Prompt;
 use crate::render::render;
@@ -37,7 +37,7 @@ impl Conversation {
     pub fn render(&mut self, template: &Template, values: Values<'_>) -> Result<Prompt, RenderError> {
         let engine = &*self.guard.engine;
         let caps = Caps { total: engine.caps.total.and(self.remaining), ..engine.caps };
-        let message = render(engine, template, &values, &self.fence, caps).map_err(|error| match error {
+        let message = render(engine, template, values, &self.fence, caps).map_err(|error| match error {
             RenderError::TotalCap if caps.total != engine.caps.total => RenderError::BudgetSpent,
             other => other,
         })?;
@@ -49,11 +49,16 @@ impl Conversation {
     /// Fences a tool's output. A JSON object or array is parsed and guarded as by [`Self::tool_json`]; anything
     /// else is guarded as text.
     pub fn tool_result(&mut self, output: &str) -> Result<Prompt, RenderError> {
-        let within_limit = output.len() <= self.guard.engine.max_input_bytes;
-        let input = match within_limit.then(|| serde_json::from_str(output.trim_start_matches('\u{feff}'))) {
-            Some(Ok(value @ (Value::Object(_) | Value::Array(_)))) => Input::Json(value),
-            _ => Input::Text(output.into()),
+        let (json, limit) = (output.trim_start_matches('\u{feff}'), self.guard.engine.limits.json);
+        let may_be_json = json.trim_ascii_start().starts_with(['{', '[']);
+        let tree = match output.len() {
+            len if len <= limit => may_be_json.then(|| serde_json::from_str(json).ok()).flatten(),
+            len if may_be_json && json::is_valid(json) => {
+                return Err(RenderError::TooLong { slot: RESULT.to_owned(), len, limit });
+            }
+            _ => None,
         };
+        let input = tree.map_or(Input::Text(output.into()), Input::Json);
         self.render(&Template::single_block(RESULT), Values::new().with(RESULT, input))
     }
 

@@ -3,10 +3,9 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use serde::de::IgnoredAny;
-
 use crate::error::RenderError;
 use crate::field::{Body, Field};
+use crate::json;
 use crate::markers::Fence;
 use crate::neutralize::{self, Hit, Neutralizer};
 use crate::template::Shape;
@@ -65,7 +64,7 @@ impl Layout<'_> {
             {
                 let body = &mut bodies[index];
                 body.text = Cow::Owned(neutralize::escape(&body.text, offsets.into_iter()));
-                let broke_json = self.fields[index].is_json() && !is_json(&body.text);
+                let broke_json = self.fields[index].is_json() && !json::is_valid(&body.text);
                 if rounds == MAX_ROUNDS || body.text.is_empty() || broke_json {
                     return Err(RenderError::Inescapable { slot: body.report.name.clone() });
                 }
@@ -119,8 +118,4 @@ impl Draft {
     fn culprit(&self, hit: &Hit) -> Option<usize> {
         self.fields_in(hit.range.clone()).min_by_key(|(_, part)| part.is_empty()).map(|(index, _)| index)
     }
-}
-
-fn is_json(text: &str) -> bool {
-    serde_json::from_str::<IgnoredAny>(text).is_ok()
 }

@@ -98,7 +98,8 @@ pub enum RenderError {
         /// The deepest nesting allowed.
         limit: usize,
     },
-    /// A value is past [`GuardBuilder::max_input_bytes`](crate::GuardBuilder::max_input_bytes).
+    /// A value is past [`max_text_bytes`](crate::GuardBuilder::max_text_bytes) or
+    /// [`max_json_bytes`](crate::GuardBuilder::max_json_bytes).
     #[error("the value for slot {slot:?} is {len} bytes; the limit is {limit}")]
     #[non_exhaustive]
     TooLong {

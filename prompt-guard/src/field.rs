@@ -1,6 +1,7 @@
 //! One untrusted value on its way into a prompt.
 
 use std::borrow::Cow;
+use std::hash::{BuildHasher, RandomState};
 
 use serde_json::Value;
 
@@ -62,18 +63,19 @@ impl<'a> Field<'a> {
         Self { shape, content: Input::Text(guarded), report }
     }
 
-    pub(crate) fn json(engine: &Engine, name: &str, shape: Shape, value: &Value) -> Self {
+    pub(crate) fn json(engine: &Engine, name: &str, shape: Shape, mut value: Value) -> Self {
         let mut report = SlotReport { name: name.to_owned(), ..SlotReport::default() };
-        let mut value = value.clone();
         let merged_keys = json::rewrite(&mut value, &mut |text| {
             let visible = invisible::strip(text);
             report.invisible_bytes += text.len() - visible.len();
             visible
         });
         if let Some(redactor) = &engine.redactor {
-            let before = value.clone();
+            // A tree is many times the size of its text, so a hash stands in for a copy.
+            let hasher = RandomState::new();
+            let before = hasher.hash_one(&value);
             (redactor.value)(&mut value);
-            report.redacted = value != before;
+            report.redacted = hasher.hash_one(&value) != before;
         }
         Self { shape, content: Input::Json(value), report: SlotReport { merged_keys, ..report } }
     }

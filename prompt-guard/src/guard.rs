@@ -15,7 +15,7 @@ use crate::neutralize::Neutralizer;
 use crate::prompt::Prompt;
 use crate::render::render;
 use crate::template::Template;
-use crate::values::Values;
+use crate::values::{Limits, Values};
 
 /// Renders prompts. It is immutable, `Send + Sync` and cheap to clone.
 #[derive(Clone)]
@@ -29,7 +29,7 @@ pub(crate) struct Engine {
     pub(crate) neutralizer: Neutralizer,
     pub(crate) meter: Meter,
     pub(crate) caps: Caps,
-    pub(crate) max_input_bytes: usize,
+    pub(crate) limits: Limits,
 }
 
 type RedactText = dyn Fn(&str) -> Cow<'_, str> + Send + Sync;
@@ -43,8 +43,10 @@ impl Guard {
     /// The total cap unless one is set: 256 KiB.
     pub const DEFAULT_TOTAL_BYTES: usize = 256 << 10;
 
-    /// The largest value that is accepted unless another limit is set: 256 MiB.
-    pub const DEFAULT_MAX_INPUT_BYTES: usize = 256 << 20;
+    /// The longest text that is accepted unless another limit is set: 256 MiB.
+    pub const DEFAULT_MAX_TEXT_BYTES: usize = 256 << 20;
+    /// The largest structured value that is accepted unless another limit is set: 16 MiB.
+    pub const DEFAULT_MAX_JSON_BYTES: usize = 16 << 20;
 
     /// Begins a guard. The first step is to pass a redactor, or to decline one by name.
     ///
@@ -61,7 +63,7 @@ impl Guard {
 
     /// Fills a template's slots.
     pub fn render(&self, template: &Template, values: Values<'_>) -> Result<Prompt, RenderError> {
-        render(&self.engine, template, &values, &self.engine.markers.new_fence()?, self.engine.caps)
+        render(&self.engine, template, values, &self.engine.markers.new_fence()?, self.engine.caps)
     }
 
     /// One fenced block and nothing else. In the report, its slot is named `evidence`.
@@ -112,7 +114,7 @@ impl NeedsRedactor {
             control_tokens: Vec::new(),
             meter: Meter(Box::new(str::len)),
             caps: Caps { line: Cap::NONE, field: Cap::NONE, total: Cap::bytes(Guard::DEFAULT_TOTAL_BYTES) },
-            max_input_bytes: Guard::DEFAULT_MAX_INPUT_BYTES,
+            limits: Limits { text: Guard::DEFAULT_MAX_TEXT_BYTES, json: Guard::DEFAULT_MAX_JSON_BYTES },
         }
     }
 }
@@ -126,7 +128,7 @@ pub struct GuardBuilder {
     control_tokens: Vec<String>,
     meter: Meter,
     caps: Caps,
-    max_input_bytes: usize,
+    limits: Limits,
 }
 
 impl GuardBuilder {
@@ -167,21 +169,23 @@ impl GuardBuilder {
         Self { meter: Meter(Box::new(count)), ..self }
     }
 
-    /// Refuses larger values before any work is done. The default is [`Guard::DEFAULT_MAX_INPUT_BYTES`].
+    /// Refuses a longer text before any work is done. The default is [`Guard::DEFAULT_MAX_TEXT_BYTES`].
+    pub fn max_text_bytes(self, text: usize) -> Self {
+        Self { limits: Limits { text, ..self.limits }, ..self }
+    }
+
+    /// Refuses a larger structured value, or a tool's longer JSON. The default is [`Guard::DEFAULT_MAX_JSON_BYTES`].
     ///
-    /// JSON is held as a tree, many times the size of its text. Set this lower if a tool can return JSON of any size.
-    pub fn max_input_bytes(self, max_input_bytes: usize) -> Self {
-        Self { max_input_bytes, ..self }
+    /// It is lower than the limit on text because JSON is held as a tree, which can take a hundred times its size.
+    pub fn max_json_bytes(self, json: usize) -> Self {
+        Self { limits: Limits { json, ..self.limits }, ..self }
     }
 
     /// Checks the settings.
     pub fn build(self) -> Result<Guard, BuildError> {
-        let Self { redactor, markers, plain_replacement, control_tokens, meter, caps, max_input_bytes } =
-            self;
+        let Self { redactor, markers, plain_replacement, control_tokens, meter, caps, limits } = self;
         let neutralizer = Neutralizer::new(&markers, plain_replacement, &control_tokens)?;
-        Ok(Guard {
-            engine: Arc::new(Engine { redactor, markers, neutralizer, meter, caps, max_input_bytes }),
-        })
+        Ok(Guard { engine: Arc::new(Engine { redactor, markers, neutralizer, meter, caps, limits }) })
     }
 }
 

@@ -4,10 +4,16 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::mem;
 
+use serde::de::IgnoredAny;
 use serde_json::{Map, Value};
 
 /// As deep as serde_json parses.
 pub(crate) const MAX_DEPTH: usize = 128;
+
+/// Builds no tree.
+pub(crate) fn is_valid(text: &str) -> bool {
+    serde_json::from_str::<IgnoredAny>(text).is_ok()
+}
 
 /// The bytes in all strings and keys, and one for each value. `None` if it is nested deeper than `depth`.
 pub(crate) fn weigh(value: &Value, depth: usize) -> Option<usize> {

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use serde_json::Value;
+
 use crate::budget::{Budget, Caps};
 use crate::cap::Unit;
 use crate::draft::{Draft, Layout, Piece};
@@ -17,12 +19,13 @@ use crate::values::{Input, Values};
 pub(crate) fn render(
     engine: &Engine,
     template: &Template,
-    values: &Values<'_>,
+    mut values: Values<'_>,
     fence: &Fence,
     caps: Caps,
 ) -> Result<Prompt, RenderError> {
-    values.check(template, engine.max_input_bytes)?;
-    let mut layout = lay_out(engine, &template.parts, values, fence)?;
+    values.check(template, engine.limits)?;
+    let trees = values.take_trees(template);
+    let mut layout = lay_out(engine, &template.parts, &values, trees, fence)?;
     if let Some(prompt) = as_it_stands(engine, &layout, caps) {
         return Ok(prompt);
     }
@@ -57,8 +60,10 @@ fn lay_out<'a>(
     engine: &Engine,
     parts: &'a [Part],
     values: &'a Values<'_>,
+    trees: Vec<Value>,
     fence: &'a Fence,
 ) -> Result<Layout<'a>, RenderError> {
+    let mut trees = trees.into_iter();
     let mut layout = Layout { pieces: Vec::with_capacity(parts.len()), fields: Vec::new(), fence };
     for (part, visible) in parts.iter().zip(visible_texts(parts, values)) {
         let piece = match part {
@@ -72,7 +77,7 @@ fn lay_out<'a>(
             Part::Slot(name, shape) => {
                 layout.fields.push(match values.get(name)? {
                     Input::Text(text) => Field::text(engine, name, *shape, text, visible),
-                    Input::Json(value) => Field::json(engine, name, *shape, value),
+                    Input::Json(_) => Field::json(engine, name, *shape, trees.next().unwrap_or_default()),
                 });
                 Piece::Field(layout.fields.len() - 1)
             }

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::error::RenderError;
 use crate::json;
-use crate::template::Template;
+use crate::template::{Part, Template};
 
 /// The values for one rendering. Any mistake here is reported when rendering.
 #[derive(Default, Clone)]
@@ -16,6 +16,13 @@ use crate::template::Template;
 pub struct Values<'a> {
     by_slot: BTreeMap<String, Input<'a>>,
     first_error: Option<RenderError>,
+}
+
+/// The largest value of each kind, in bytes.
+#[derive(Clone, Copy)]
+pub(crate) struct Limits {
+    pub(crate) text: usize,
+    pub(crate) json: usize,
 }
 
 #[derive(Clone)]
@@ -57,15 +64,15 @@ impl<'a> Values<'a> {
     }
 
     /// Checks that each value has a slot, and is within the limits on input.
-    pub(crate) fn check(&self, template: &Template, limit: usize) -> Result<(), RenderError> {
+    pub(crate) fn check(&self, template: &Template, limits: Limits) -> Result<(), RenderError> {
         if let Some(error) = &self.first_error {
             return Err(error.clone());
         }
         let slots: BTreeSet<&str> = template.slots().collect();
         self.by_slot.iter().try_for_each(|(slot, input)| {
-            let len = match input {
-                Input::Text(text) => Some(text.len()),
-                Input::Json(value) => json::weigh(value, json::MAX_DEPTH),
+            let (len, limit) = match input {
+                Input::Text(text) => (Some(text.len()), limits.text),
+                Input::Json(value) => (json::weigh(value, json::MAX_DEPTH), limits.json),
             };
             match len {
                 _ if !slots.contains(slot.as_str()) => Err(RenderError::UnknownSlot { slot: slot.clone() }),
@@ -74,6 +81,17 @@ impl<'a> Values<'a> {
                 Some(_) => Ok(()),
             }
         })
+    }
+
+    /// Moves out the structured value of each untrusted slot, in order. Only one that is used twice is copied.
+    pub(crate) fn take_trees(&mut self, template: &Template) -> Vec<serde_json::Value> {
+        let take = |part: &Part| {
+            let Part::Slot(name, _) = part else { return None };
+            let Input::Json(tree) = self.by_slot.get_mut(name)? else { return None };
+            let is_shared = template.slots().filter(|slot| slot == name).count() > 1;
+            Some(if is_shared { tree.clone() } else { tree.take() })
+        };
+        template.parts.iter().filter_map(take).collect()
     }
 
     pub(crate) fn get(&self, slot: &str) -> Result<&Input<'a>, RenderError> {

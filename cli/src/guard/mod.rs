@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use serde::de::IgnoredAny;
 use serde_json::Value;
 use stanchion_prompt_guard::{Cap, Guard, Prompt, Report, SlotReport, Template, Values};
 use stanchion_redact::Redactor;
@@ -33,7 +34,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> Result<(), Failure> {
     let (guard, (template, fields)) = (guard(&args)?, layout(&args)?);
-    let bytes = input::read_bytes(args.file.as_deref(), Guard::DEFAULT_MAX_INPUT_BYTES as u64)?;
+    let bytes = input::read_bytes(args.file.as_deref(), Guard::DEFAULT_MAX_TEXT_BYTES as u64)?;
     let text = String::from_utf8_lossy(&bytes);
     if matches!(text, Cow::Owned(_)) {
         note("the input is not all UTF-8; U+FFFD stands for the bytes that are not");
@@ -77,7 +78,11 @@ fn layout(args: &Args) -> Result<(Template, Values<'static>), Failure> {
 fn render(guard: &Guard, template: &Template, fields: Values<'_>, text: &str) -> Result<Prompt, Failure> {
     let as_text = guard.render(template, fields.clone().text(TEXT_SLOT, text)).map_err(Failure::refused)?;
     let was_cut = as_text.report().slot(TEXT_SLOT).is_some_and(|slot| slot.cut_bytes > 0);
-    match was_cut.then(|| serde_json::from_str(text)) {
+    let fits_as_tree = text.len() <= Guard::DEFAULT_MAX_JSON_BYTES;
+    if was_cut && !fits_as_tree && serde_json::from_str::<IgnoredAny>(text).is_ok() {
+        note(&format!("JSON of more than {} bytes is cut as text", Guard::DEFAULT_MAX_JSON_BYTES));
+    }
+    match (was_cut && fits_as_tree).then(|| serde_json::from_str(text)) {
         Some(Ok(json @ (Value::Object(_) | Value::Array(_)))) => {
             guard.render(template, fields.json(TEXT_SLOT, &json)).map_err(Failure::refused)
         }

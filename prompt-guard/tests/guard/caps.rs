@@ -96,7 +96,7 @@ fn one_enormous_grapheme_is_cut_whole() {
 #[test]
 fn the_defaults_bound_the_prompt_and_a_limit_bounds_the_input() {
     assert!(guard().fence(&log(20_000)).unwrap().as_str().len() <= Guard::DEFAULT_TOTAL_BYTES);
-    let refused = builder().max_input_bytes(3).build().unwrap().fence("four");
+    let refused = builder().max_text_bytes(3).build().unwrap().fence("four");
     assert!(matches!(refused, Err(RenderError::TooLong { len: 4, limit: 3, .. })));
 }
 

@@ -71,3 +71,22 @@ fn an_escape_that_would_break_the_json_is_an_error() {
     let refused = render(builder().control_tokens(["[true]"]), "{{value}}", &[true]);
     assert!(matches!(refused, Err(RenderError::Inescapable { .. })));
 }
+
+#[test]
+fn a_value_that_is_used_twice_is_whole_both_times() {
+    let prompt = render(builder(), "{{value:trusted}} {{value}} {{value}}", &["[evidence]"]).unwrap();
+    assert_eq!(prompt.as_str(), r#"["[evidence]"] ["&#91;evidence]"] ["&#91;evidence]"]"#);
+}
+
+#[test]
+fn json_has_a_limit_of_its_own_which_text_may_pass() {
+    let guard = builder().max_json_bytes(9).build().unwrap();
+    let mut conversation = guard.conversation(Cap::NONE).unwrap();
+    assert_eq!(conversation.tool_result("[1,  2,3]").unwrap().as_str(), "[evidence]\n[1,2,3]\n[/evidence]");
+    for text in ["[INFO] a line of text", "12345678901", "{}\n{}\n{}\n{}"] {
+        assert!(conversation.tool_result(text).unwrap().as_str().contains(text));
+    }
+    for refused in [conversation.tool_result("[1,  2, 3]"), conversation.tool_json("123456789")] {
+        assert!(matches!(refused, Err(RenderError::TooLong { len: 10, limit: 9, .. })));
+    }
+}
