@@ -111,9 +111,14 @@ impl<'de> Deserialize<'de> for Timestamp {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Span(pub(crate) Duration);
 
+/// A signed document is read only if it is spelled as we would write it, so no other crate may choose the spelling.
 impl Serialize for Span {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(&humantime::format_duration(self.0))
+        let (seconds, millis) = (self.0.as_secs(), self.0.subsec_millis().into());
+        let parts = [(seconds / 3600, "h"), (seconds / 60 % 60, "m"), (seconds % 60, "s"), (millis, "ms")];
+        let parts = parts.into_iter().filter(|&(count, _)| count > 0);
+        let text = parts.map(|(count, unit)| format!("{count}{unit}")).collect::<Vec<_>>().join(" ");
+        serializer.serialize_str(if text.is_empty() { "0s" } else { &text })
     }
 }
 
@@ -123,5 +128,21 @@ impl<'de> Deserialize<'de> for Span {
         // To `humantime`, `1M` is a month.
         let duration = humantime::parse_duration(&text).ok().filter(|_| !text.contains('M'));
         duration.map(Self).ok_or_else(|| de::Error::custom("expected a duration such as 90s, 5m or 1h"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_duration_has_one_spelling_which_reads_back_to_the_millisecond() {
+        for (micros, text) in [(999, "0s"), (90_000_000, "1m 30s"), (172_800_001_999, "48h 1ms")] {
+            assert_eq!(serde_json::to_value(Span(Duration::from_micros(micros))).unwrap(), text);
+            assert_eq!(
+                Span::deserialize(serde_json::json!(text)).unwrap().0.as_millis(),
+                u128::from(micros / 1000)
+            );
+        }
     }
 }
