@@ -19,17 +19,21 @@ pub(crate) fn open(path: Option<&Path>) -> Result<Box<dyn Read>, Failure> {
     }
 }
 
-/// Reads a whole file without its BOM, decoding UTF-16 if the BOM says so.
-pub(crate) fn read_bytes(path: Option<&Path>, limit: u64) -> Result<Vec<u8>, Failure> {
+/// Reads up to `len` bytes of a file, without its BOM, decoding UTF-16 if the BOM says so.
+pub(crate) fn read_start(path: Option<&Path>, len: u64) -> Result<Vec<u8>, Failure> {
     let decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(open(path)?);
     let mut bytes = Vec::new();
-    let read = decoded.take(limit.saturating_add(1)).read_to_end(&mut bytes);
-    match read.map_err(|error| Failure::in_file(name(path), error))? as u64 {
-        len if len > limit => {
-            Err(Failure::in_file(name(path), format!("longer than the limit of {limit} bytes")))
-        }
-        _ => Ok(bytes),
+    decoded.take(len).read_to_end(&mut bytes).map_err(|error| Failure::in_file(name(path), error))?;
+    Ok(bytes)
+}
+
+/// As [`read_start`], for a whole file.
+pub(crate) fn read_bytes(path: Option<&Path>, limit: u64) -> Result<Vec<u8>, Failure> {
+    let bytes = read_start(path, limit + 1)?;
+    if bytes.len() as u64 > limit {
+        return Err(Failure::in_file(name(path), format!("longer than the limit of {limit} bytes")));
     }
+    Ok(bytes)
 }
 
 /// As [`read_bytes`], for a file that has to be text.

@@ -126,3 +126,26 @@ fn a_line_comes_out_while_the_input_is_open_and_a_closed_pipe_ends_it_quietly() 
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), &output.stderr[..]), (Some(0), &b""[..]));
 }
+
+#[test]
+fn a_rule_file_past_its_limit_is_an_error() {
+    let rules = file(format!("version = 1{}", " ".repeat(16 << 20)));
+    let (code, out, message) = run(&["--rules", path(&rules)], "password=EXAMPLE_ONLY");
+    assert!(code == 2 && out.is_empty() && message.contains("limit of 16777216 bytes"), "{message}");
+}
+
+#[test]
+#[ignore = "needs script(1) from util-linux"]
+fn only_a_long_file_shows_progress_on_a_terminal() {
+    for (lines, has_bar) in [(1 << 20, true), (1 << 10, false)] {
+        let log = file("the disk is full, said the disk\n".repeat(lines));
+        let screen = Command::new("script")
+            .args(["-qec", r#""$STANCHION" redact "$LOG" >/dev/null"#, "/dev/null"])
+            .envs([("STANCHION", env!("CARGO_BIN_EXE_stanchion")), ("LOG", path(&log)), ("TERM", "xterm")])
+            .output()
+            .unwrap();
+        assert!(screen.status.success());
+        assert_eq!(String::from_utf8_lossy(&screen.stdout).contains("/32.00 MiB"), has_bar);
+        assert_eq!(run(&["--check", path(&log)], ""), (0, String::new(), String::new()));
+    }
+}

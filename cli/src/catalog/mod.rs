@@ -1,9 +1,8 @@
 //! `stanchion catalog`: the built-in catalogue.
 
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde_json::{Value, json};
 use stanchion_action_catalog::builtin::{Builtin, Namespace};
 use stanchion_action_catalog::{Catalog, MAX_CALL_BYTES, Policy, Provider, Roles, Schemas};
@@ -92,11 +91,7 @@ pub(crate) fn read_call(path: Option<&Path>) -> Result<Builtin, Failure> {
     if let Some(json) = inline.filter(|text| !Path::new(text).exists()) {
         return Builtin::parse(json).map_err(Failure::refused);
     }
-    let mut text = Vec::new();
-    let decoded =
-        DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input::open(path)?);
-    let read = decoded.take(MAX_CALL_BYTES as u64 + 1).read_to_end(&mut text);
-    read.map_err(|error| Failure::in_file(input::name(path), error))?;
+    let text = input::read_start(path, MAX_CALL_BYTES as u64 + 1)?;
     Builtin::parse(text).map_err(Failure::refused)
 }
 
