@@ -18,9 +18,10 @@ use crate::span::{self, Span};
 use crate::text::class::is_quote;
 use crate::text::{Peek, lines};
 
-/// After this many rounds, a line that still changes is masked to its end, to keep time linear.
+/// After this many rounds, a line that still changes is masked whole, to keep time linear.
 const PATIENT_ROUNDS: usize = 2;
-const MAX_ROUNDS: usize = 8;
+/// After this many, so are all the lines that are searched with it.
+const LINE_ROUNDS: usize = 5;
 
 pub(crate) fn lines(engine: &Engine, text: &[u8], found: &mut Found) {
     found.doubts.sort();
@@ -31,9 +32,11 @@ pub(crate) fn lines(engine: &Engine, text: &[u8], found: &mut Found) {
     let mut next = 0;
     while let Some(span) = found.spans.get(next) {
         while doubts.next_if(|&doubt| doubt < region.lines.end).is_some() {}
-        let mut is_suspect = !stands_alone(text, span) || region.is_read_across(span);
+        // A quote that goes under a mask changes which strings are open on the rest of its line.
+        let hides_quote = text[span.range()].iter().fold(false, |any, &byte| any | (byte == b'"'));
+        let mut is_suspect = hides_quote || !stands_alone(text, span) || region.is_read_across(span);
         // Looking no further than the doubt keeps a long line from being read once for each span.
-        while let Some(doubt) = doubts.next_if(|&doubt| doubt < span.end) {
+        if let Some(doubt) = std::iter::from_fn(|| doubts.next_if(|&doubt| doubt < span.end)).last() {
             is_suspect |= doubt >= span.start || memchr::memchr(b'\n', &text[doubt..span.start]).is_none();
         }
         let next_start = found.spans.get(next + 1).map_or(text.len(), |next| next.start);
@@ -81,7 +84,7 @@ fn settle(
     reach: &mut Option<Reach>,
 ) -> bool {
     let (text, mut round) = (region.text, 0);
-    while round < MAX_ROUNDS {
+    while round <= LINE_ROUNDS {
         written.write(region.lines.clone(), &region.spans);
         let mut again = Found { reach: Some(Reach::default()), ..Found::default() };
         engine.search(&written.text, engine.decode_depth, &mut again);
@@ -109,7 +112,10 @@ fn settle(
             );
         }
         if round >= PATIENT_ROUNDS {
-            widen_to_line_ends(text, &mut again.spans);
+            if round == LINE_ROUNDS {
+                again.spans = vec![Span::new(region.lines.clone(), again.spans[0].rule)];
+            }
+            again.spans = lines_touched(text, &again.spans);
             fit::to_syntax(engine, text, &mut again.spans);
         }
         region.spans.append(&mut again.spans);
@@ -122,13 +128,18 @@ fn settle(
     round > 0
 }
 
-/// Stretches the first new span of each line to that line's end.
-fn widen_to_line_ends(text: &[u8], new: &mut [Span]) {
-    let mut line_end = 0;
-    for span in new {
-        if span.start >= line_end {
-            line_end = lines::content(text, span.start).end;
-            *span = Span::new(span.start..line_end.max(span.end), span.rule);
+/// A span for the content of each line that any of the ordered `spans` touches.
+fn lines_touched(text: &[u8], spans: &[Span]) -> Vec<Span> {
+    let (mut whole, mut next_line) = (Vec::new(), 0);
+    for span in spans {
+        if span.start > next_line {
+            next_line = lines::start(text, span.start);
+        }
+        while next_line < span.end {
+            let content = lines::content(text, next_line);
+            whole.extend((!content.is_empty()).then(|| Span::new(content, span.rule)));
+            next_line = lines::next(text, next_line);
         }
     }
+    whole
 }

@@ -110,3 +110,13 @@ fn every_json_route_gives_the_same_result() {
         promises::hold_for_json(&redactors[round % 2], &splicer.value(&secret, 3), &secret);
     }
 }
+
+#[test]
+fn a_piece_that_is_repeated_settles_too() {
+    let (redactors, mut splicer) = (redactors(), Splicer::new(5));
+    for round in 0..rounds() / 3 {
+        let piece: String = splicer.text(2).chars().skip(round % 8).take(4 + round % 24).collect();
+        promises::hold_for_text(&redactors[round % 2], piece.repeat(24).as_bytes());
+        promises::hold_for_stream(&redactors[round % 2], piece.repeat(24).as_bytes(), &[1 + round % 7]);
+    }
+}

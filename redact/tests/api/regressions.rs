@@ -20,6 +20,7 @@ const INPUTS: &[&[u8]] = &[
     b"passwd for pass:n is c",
     b"pass=\"a\"aws_secret_access_key PhhCr9prCBhKlUKE84pWkvVYqaVJ9uvDyR3szeFHE5r\"",
     b"-pass tls\nsecret",
+    br#"' pass:'a"' pass:'a""#,
     br#"{"note":curl -u ", "password": 4711, "api_keys": ["a", [.a"#,
 ];
 
@@ -38,5 +39,12 @@ fn each_keeps_every_promise() {
 
 #[test]
 fn a_chain_of_masks_that_uncover_each_other_settles() {
-    promises::hold_for_text(&Redactor::default(), "- -password \\n".repeat(400).as_bytes());
+    // Each mask uncovers the next secret, or the one before.
+    for link in ["- -password \\n", ". PASS:\\n", "PWD=/h", "pwd:u,auth=%20"] {
+        let text = format!("before\n{}\nafter\n", link.repeat(400));
+        promises::hold_for_text(&Redactor::default(), text.as_bytes());
+        promises::hold_for_stream(&Redactor::default(), text.as_bytes(), &[7]);
+        let out = Redactor::default().redact(&text);
+        assert!(out.starts_with("before\n") && out.ends_with("\nafter\n"));
+    }
 }
