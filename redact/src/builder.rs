@@ -171,6 +171,9 @@ impl RedactorBuilder {
         for rule in &self.rules {
             rules.push(rule.compile()?);
         }
+        if u16::try_from(rules.len()).is_err() {
+            return Err(BuildError::TooManyRules { maximum: u16::MAX.into() });
+        }
         refuse_duplicates(&rules)?;
 
         let mut json = JsonOptions { strings_only: self.strings_only, ..JsonOptions::default() };
@@ -215,7 +218,7 @@ fn refuse_duplicates(rules: &[Compiled]) -> Result<(), RuleError> {
 fn resolve(ids: &[String], custom: &[Compiled]) -> Result<Vec<RuleId>, BuildError> {
     let optional = Pii::ALL.iter().copied().map(RuleId::Pii).chain([RuleId::KnownValue]);
     let all: Vec<_> =
-        RuleId::defaults().chain(optional).chain((0..custom.len() as u32).map(RuleId::Custom)).collect();
+        RuleId::defaults().chain(optional).chain((0..custom.len() as u16).map(RuleId::Custom)).collect();
     match ids.iter().find(|id| all.iter().all(|rule| rule.name(custom) != *id)) {
         Some(id) => Err(BuildError::UnknownRule { id: id.clone() }),
         None => Ok(all.into_iter().filter(|rule| ids.iter().any(|id| id == rule.name(custom))).collect()),

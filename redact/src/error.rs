@@ -14,6 +14,13 @@ pub enum BuildError {
         /// The id that was given.
         id: String,
     },
+    /// More rules were added than can be told apart.
+    #[error("there are more than {maximum} added rules")]
+    #[non_exhaustive]
+    TooManyRules {
+        /// The most that can be added.
+        maximum: usize,
+    },
     /// A key name has no word of two letters or more to look for.
     #[error("the key name {name:?} needs a word of two letters or more")]
     #[non_exhaustive]

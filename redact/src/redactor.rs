@@ -85,7 +85,7 @@ impl Redactor {
     /// The ids of the rules that are on.
     pub fn rule_ids(&self) -> impl Iterator<Item = &str> {
         let engine = &self.engine;
-        let added = (0..engine.custom.rules.len() as u32)
+        let added = (0..engine.custom.rules.len() as u16)
             .map(RuleId::Custom)
             .chain(engine.pii.iter().map(RuleId::Pii));
         let all = RuleId::defaults().chain(added).chain(engine.known.as_ref().map(|_| RuleId::KnownValue));

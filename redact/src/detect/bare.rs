@@ -4,7 +4,7 @@ use super::Search;
 use super::key::{Key, Link};
 use super::word::Setting;
 use crate::keys::Sensitivity;
-use crate::keys::harmless::is_code;
+use crate::keys::harmless::{is_code, looks_generated};
 use crate::span::Span;
 use crate::text::class::{ALNUM, DOTTED, is_space};
 use crate::text::words::WordSet;
@@ -55,6 +55,10 @@ impl Search<'_> {
         // A key inside a long word that was left alone would have that word read again.
         if end - start > 64 {
             self.done.bare = end - 64;
+        }
+        // Most doubtful keys hold an id, which this much cheaper test rules out.
+        if key.sensitivity == Sensitivity::Doubtful && !looks_generated(&text[start..end]) {
+            return Some(end);
         }
         if self.is_not_a_value(key, start, end) {
             return None;

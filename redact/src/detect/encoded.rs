@@ -9,7 +9,7 @@ use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use super::{Found, Search};
 use crate::rules::RuleId;
 use crate::span::{self, Span};
-use crate::text::class::{ALNUM, ANY_BASE64, Class, is_break};
+use crate::text::class::{ANY_BASE64, Class, is_break};
 use crate::text::escapes::hex_value;
 use crate::text::{Peek, lines};
 
@@ -41,9 +41,10 @@ fn standard_digit(digit: u8) -> u8 {
 #[inline]
 pub(crate) fn is_encoded_text(text: &[u8], at: usize) -> bool {
     static SECOND_DIGIT: Class = Class::new("A-HQ-Xg-nw-z0-3");
+    static THIRD_DIGIT: Class = Class::new("ABEFIJMNQRUVYZcdghklopstwx014589");
     let Some(digits) = text.rest(at).first_chunk::<SAMPLE>() else { return false };
     // Almost all that is not base64 fails this much cheaper test.
-    if !digits.chunks(4).fold(true, |all, quad| all & SECOND_DIGIT.has(quad[1]) & ALNUM.has(quad[2])) {
+    if !digits.chunks(4).fold(true, |all, quad| all & SECOND_DIGIT.has(quad[1]) & THIRD_DIGIT.has(quad[2])) {
         return false;
     }
     let mut decoded = [0; SAMPLE / 4 * 3];

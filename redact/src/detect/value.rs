@@ -38,8 +38,8 @@ impl Search<'_> {
             Link::Blank if text.has(start, "is ") => start = skip_padding(text, start + 2),
             _ => {}
         }
-        if let Some(assigned) =
-            after_type_name(text, start).filter(|_| matches!(key.link, Link::Colon | Link::Blank))
+        if matches!(key.link, Link::Colon | Link::Blank)
+            && let Some(assigned) = after_type_name(text, start)
         {
             return self.value(&Key { link: Link::SpacedEquals, ..key.clone() }, assigned);
         }

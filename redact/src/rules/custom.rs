@@ -71,7 +71,7 @@ pub(crate) struct CustomRules {
     pub(crate) rules: Vec<Compiled>,
     triggers: Option<Keywords>,
     /// The rules that have neither an anchor nor keywords.
-    on_every_line: Vec<u32>,
+    on_every_line: Vec<u16>,
 }
 
 /// Remembers which rules have run on the current line. Past this many, one may run twice.
@@ -134,7 +134,7 @@ impl CustomRules {
     }
 
     /// Runs the rule whose trigger is at `at`, unless it has run on this line or its anchor fails there.
-    fn follow(&self, index: u32, at: usize, line: &mut Line, search: &mut Search<'_>) {
+    fn follow(&self, index: u16, at: usize, line: &mut Line, search: &mut Search<'_>) {
         let (word, bit) = (line.has_run.get_mut(index as usize / 64), 1 << (index % 64));
         if word.as_ref().is_some_and(|word| **word & bit != 0) || !line.content.contains(&at) {
             return;
@@ -152,7 +152,7 @@ impl CustomRules {
         self.run(index, line, search);
     }
 
-    fn run(&self, index: u32, line: &Line, search: &mut Search<'_>) {
+    fn run(&self, index: u16, line: &Line, search: &mut Search<'_>) {
         let start = line.content.start;
         self.rules[index as usize].secrets(&search.text[line.content.clone()], |secret| {
             search.mask(start + secret.start..start + secret.end, RuleId::Custom(index));

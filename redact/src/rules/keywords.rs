@@ -16,7 +16,7 @@ const EACH_BYTE: u64 = u64::MAX / 255;
 
 struct Keyword {
     word: Vec<u8>,
-    rule: u32,
+    rule: u16,
     /// The codes of its last eight bytes, and which of them it has.
     ending: u64,
     mask: u64,
@@ -56,7 +56,7 @@ fn ending(text: &[u8]) -> u64 {
 }
 
 impl Keywords {
-    pub(super) fn new(mut keywords: Vec<(Vec<u8>, u32)>) -> Self {
+    pub(super) fn new(mut keywords: Vec<(Vec<u8>, u16)>) -> Self {
         // A short keyword accepts anything before it, so it must not share a bucket with long ones.
         keywords
             .sort_by_key(|(word, _)| (word.len().min(PAIRS + 1), word.last().map(u8::to_ascii_lowercase)));
@@ -84,7 +84,7 @@ impl Keywords {
     }
 
     /// Calls `found` with the place of each keyword and its rule, in order of their ends.
-    pub(super) fn find(&self, text: &[u8], mut found: impl FnMut(Range<usize>, u32)) {
+    pub(super) fn find(&self, text: &[u8], mut found: impl FnMut(Range<usize>, u16)) {
         let (words, rest) = text.as_chunks::<8>();
         let mut carried = Carried::default();
         for (index, &word) in words.iter().enumerate() {
@@ -116,7 +116,7 @@ impl Keywords {
     }
 
     #[inline(never)]
-    fn confirm(&self, text: &[u8], base: usize, mut fits: u64, found: &mut impl FnMut(Range<usize>, u32)) {
+    fn confirm(&self, text: &[u8], base: usize, mut fits: u64, found: &mut impl FnMut(Range<usize>, u16)) {
         while fits != 0 {
             let (at, bucket) =
                 (base + fits.trailing_zeros() as usize / 8, fits.trailing_zeros() as usize % 8);
@@ -154,8 +154,8 @@ mod tests {
             Keywords::new(keywords).find(text.as_bytes(), |place, rule| found.push((place.end - 1, rule)));
             found.sort();
             let lower = text.to_ascii_lowercase().into_bytes();
-            let all = (0..lower.len()).flat_map(|at| (0..words.len() as u32).map(move |rule| (at, rule)));
-            let ends = |&(at, rule): &(usize, u32)| lower[..=at].ends_with(words[rule as usize].to_ascii_lowercase().as_bytes());
+            let all = (0..lower.len()).flat_map(|at| (0..words.len() as u16).map(move |rule| (at, rule)));
+            let ends = |&(at, rule): &(usize, u16)| lower[..=at].ends_with(words[rule as usize].to_ascii_lowercase().as_bytes());
             prop_assert_eq!(found, all.filter(ends).collect::<Vec<_>>());
         }
     }

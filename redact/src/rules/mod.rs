@@ -19,7 +19,7 @@ use crate::pii::Pii;
 pub(crate) enum RuleId {
     KnownValue,
     /// An index into the redactor's own rules.
-    Custom(u32),
+    Custom(u16),
     PrivateKey,
     /// An index into [`formats::FORMATS`].
     Format(u16),

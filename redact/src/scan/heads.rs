@@ -37,7 +37,7 @@ impl Heads {
 
     #[inline(always)]
     pub(super) fn may_match(&self, bytes: &[u8; 4]) -> bool {
-        let wanted = 1 << (bytes[2] % 32) | 1 << (32 + bytes[3] % 32);
-        !self.0[slot_of(bytes[0], bytes[1])] & wanted == 0
+        let followers = self.0[slot_of(bytes[0], bytes[1])];
+        followers >> (bytes[2] % 32) & followers >> (32 + bytes[3] % 32) & 1 == 1
     }
 }

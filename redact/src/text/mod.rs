@@ -30,8 +30,11 @@ pub(crate) trait Peek {
     }
 
     /// As [`skip`](Self::skip), over at most `limit` bytes.
+    #[inline]
     fn skip_at_most(&self, index: usize, limit: usize, test: impl Fn(u8) -> bool) -> usize {
-        index + self.rest(index).iter().take(limit).take_while(|&&byte| test(byte)).count()
+        let rest = self.rest(index);
+        let bytes = &rest[..limit.min(rest.len())];
+        index + bytes.iter().position(|&byte| !test(byte)).unwrap_or(bytes.len())
     }
 }
 
@@ -51,14 +54,20 @@ impl Peek for [u8] {
         self.get(index..).unwrap_or_default()
     }
 
-    #[inline]
+    /// The word is nearly always a constant, and then each of its bytes costs one comparison.
+    #[inline(always)]
     fn has(&self, index: usize, word: &str) -> bool {
-        self.rest(index).get(..word.len()).is_some_and(|found| found.eq_ignore_ascii_case(word.as_bytes()))
+        let is_same = |(&found, wanted): (&u8, u8)| {
+            let case = if wanted.is_ascii_alphabetic() { 0x20 } else { 0 };
+            found | case == wanted | case
+        };
+        let found = self.get(index..index.wrapping_add(word.len()));
+        found.map_or(word.is_empty(), |found| found.iter().zip(word.bytes()).all(is_same))
     }
 
-    #[inline]
+    #[inline(always)]
     fn has_before(&self, index: usize, word: &str) -> bool {
-        index.checked_sub(word.len()).is_some_and(|start| self.has(start, word))
+        index >= word.len() && self.has(index - word.len(), word)
     }
 
     #[inline]
@@ -70,11 +79,9 @@ impl Peek for [u8] {
     }
 
     #[inline]
-    fn skip_back(&self, mut index: usize, limit: usize, test: impl Fn(u8) -> bool) -> usize {
+    fn skip_back(&self, index: usize, limit: usize, test: impl Fn(u8) -> bool) -> usize {
         let floor = index.saturating_sub(limit);
-        while index > floor && test(self.before(index)) {
-            index -= 1;
-        }
-        index
+        let Some(bytes) = self.get(floor..index) else { return index };
+        floor + bytes.iter().rposition(|&byte| !test(byte)).map_or(0, |last| last + 1)
     }
 }
