@@ -113,7 +113,7 @@ fn compare(logs: &str, config: &str) -> Result<String> {
         ("stanchion json", "serde_json"),
         ("stanchion gitleaks", "vectorscan 221"),
     ] {
-        println!("{:>8.2}x  {ours} / {theirs}", speeds.of(ours) / speeds.of(theirs));
+        println!("{:>8.2}x  {ours} / {theirs}", speeds.ratio(ours, theirs));
     }
     println!("{:>7} us  start-up in a fresh process", start_up()?);
     let rows = [

@@ -3,7 +3,7 @@
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
-const ROUNDS: usize = 11;
+const ROUNDS: usize = 21;
 /// A turn repeats its work for at least this long.
 const TURN: Duration = Duration::from_millis(25);
 
@@ -16,8 +16,8 @@ struct Contender<'a> {
 #[derive(Default)]
 pub struct Race<'a>(Vec<Contender<'a>>);
 
-/// Each contender's median speed, in MB/s.
-pub struct Speeds<'a>(Vec<(&'a str, f64)>);
+/// Each contender's speed in each round, in MB/s.
+pub struct Speeds<'a>(Vec<(&'a str, Vec<f64>)>);
 
 impl<'a> Race<'a> {
     pub fn enter(&mut self, name: &'a str, bytes: usize, work: impl Fn() -> usize + 'a) {
@@ -27,12 +27,8 @@ impl<'a> Race<'a> {
     pub fn run(self) -> Speeds<'a> {
         let rounds: Vec<Vec<f64>> =
             (0..ROUNDS).map(|_| self.0.iter().map(Contender::turn).collect()).collect();
-        let median = |index: usize| {
-            let mut speeds: Vec<f64> = rounds.iter().map(|round| round[index]).collect();
-            speeds.sort_by(f64::total_cmp);
-            speeds[ROUNDS / 2]
-        };
-        Speeds(self.0.iter().enumerate().map(|(index, contender)| (contender.name, median(index))).collect())
+        let speeds = |index: usize| rounds.iter().map(|round| round[index]).collect();
+        Speeds(self.0.iter().enumerate().map(|(index, contender)| (contender.name, speeds(index))).collect())
     }
 }
 
@@ -49,7 +45,18 @@ impl Contender<'_> {
 
 impl Speeds<'_> {
     pub fn of(&self, name: &str) -> f64 {
-        self.0.iter().find(|(entered, _)| *entered == name).map_or(f64::NAN, |(_, speed)| *speed)
+        median(self.rounds(name).to_vec())
+    }
+
+    /// The median of the rounds' own ratios, from which the machine's drift between rounds cancels out.
+    pub fn ratio(&self, ours: &str, theirs: &str) -> f64 {
+        median(
+            self.rounds(ours).iter().zip(self.rounds(theirs)).map(|(ours, theirs)| ours / theirs).collect(),
+        )
+    }
+
+    fn rounds(&self, name: &str) -> &[f64] {
+        self.0.iter().find(|(entered, _)| *entered == name).map_or(&[], |(_, speeds)| speeds)
     }
 
     pub fn fastest<'n>(&self, names: impl IntoIterator<Item = &'n str>) -> &'n str {
@@ -61,6 +68,11 @@ impl Speeds<'_> {
     }
 
     pub fn print(&self) {
-        self.0.iter().for_each(|(name, speed)| println!("{speed:>9.1} MB/s  {name}"));
+        self.0.iter().for_each(|(name, _)| println!("{:>9.1} MB/s  {name}", self.of(name)));
     }
+}
+
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values.get(values.len() / 2).copied().unwrap_or(f64::NAN)
 }
