@@ -32,6 +32,7 @@ pub fn inputs(len: usize) -> Vec<(&'static str, String)> {
         ("flags", " -p"),
         ("flags of a program", "mysql -pa "),
         ("sql", "identified by "),
+        ("inserted rows", "(pwd)values('a'),"),
         ("key armour", "-----BEGIN PRIVATE KEY-----\n"),
         ("key endings", "-END PRIVATE KEY--"),
         ("data fields", "data:\n"),

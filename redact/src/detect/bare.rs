@@ -56,6 +56,10 @@ impl Search<'_> {
         if end - start > 64 {
             self.done.bare = end - 64;
         }
+        if text.before(key.name.start) == b';' && text.has_before(key.name.end, "sessionid") {
+            // A parameter of a URL's path ends where the query begins.
+            end = text.skip_at_most(start, end - start, |byte| byte != b'?');
+        }
         // Most doubtful keys hold an id, which this much cheaper test rules out.
         if key.sensitivity == Sensitivity::Doubtful && !looks_generated(&text[start..end]) {
             return Some(end);

@@ -36,7 +36,7 @@ pub(super) enum Link {
     /// `key = value`, `=>`, `:=` or `->`.
     SpacedEquals,
     Colon,
-    /// `key == "value"`, where only a literal counts.
+    /// `key == "value"`, or Erlang's `{key, "value"}`, where only a literal counts.
     Comparison,
     /// `<key>value`.
     Element,
@@ -81,6 +81,8 @@ fn link(text: &[u8], name: &Range<usize>, is_quoted: bool, after: usize) -> Opti
             element_end(text, after).map(|end| (Link::Element, end))
         }
         b',' if is_quoted => Some((if is_flag { Link::Argument } else { Link::Comma }, next + 1)),
+        // An Erlang tuple, as RabbitMQ prints its settings in a crash report.
+        b',' if text.before(name.start) == b'{' => Some((Link::Comparison, next + 1)),
         _ => separator(text, next, next > after),
     };
     match by_syntax {

@@ -9,6 +9,7 @@ pub(crate) mod command;
 mod encoded;
 pub(crate) mod header;
 mod idiom;
+mod insert;
 mod key;
 pub(crate) mod known;
 pub(crate) mod kubernetes;
@@ -90,6 +91,7 @@ struct Progress {
     private_key: usize,
     secret: usize,
     echo: usize,
+    insert: usize,
     command: command::Cursor,
 }
 

@@ -80,7 +80,10 @@ impl Search<'_> {
     pub(super) fn is_value_after_blank(&self, key: &Key, value: Range<usize>, is_quoted: bool) -> bool {
         let (text, name) = (self.text, &self.text[key.name.clone()]);
         let word = &text[value.clone()];
-        let is_password = key.sensitivity == Sensitivity::Password && !name.eq_ignore_ascii_case(b"secret");
+        // A router's `secret 0 …` names the kind of hash first. Elsewhere a secret's name follows.
+        let has_kind = value.start == key.name.end + 3 && text.at(key.name.end + 1).is_ascii_digit();
+        let is_password =
+            key.sensitivity == Sensitivity::Password && (has_kind || !name.eq_ignore_ascii_case(b"secret"));
         if !is_password || name.eq_ignore_ascii_case(b"pass") {
             // `token 3f9a…` is as likely an id as a token, unless it is long.
             let least = if name.eq_ignore_ascii_case(b"bearer") { 12 } else { 20 };

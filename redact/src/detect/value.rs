@@ -107,6 +107,7 @@ impl Search<'_> {
                         byte.is_ascii_digit() || matches!(byte, b')' | b' ')
                     })
                 }
+                b'<' if key.link == Link::Comparison && text.has(at, "<<") => at + 2,
                 b'[' if text.has(at, "[]string{") => return Some(at + "[]string".len()),
                 b'[' if text.has(at, "[]byte(") => at + "[]byte(".len(),
                 _ => break,

@@ -18,6 +18,7 @@ pub(crate) const STEMS: &[(&str, Place)] = &[
     ("auth", WordEnd),
     ("authoriz", Anywhere),
     ("authoris", Anywhere),
+    ("authtok", WordEnd),
     ("credential", Anywhere),
     ("creds", WordEnd),
     ("cookie", Anywhere),
@@ -96,7 +97,7 @@ pub(super) fn sensitivity(word: &[u8], before: &[u8]) -> Option<Sensitivity> {
         b'e' if is("signature") && (follows("amz") || follows("goog")) => Credential,
         b'h' if is("masterauth") => Password,
         b'h' if is("auth") || is("oauth") => Doubtful,
-        b'k' if is("psk") => Password,
+        b'k' if is("psk") || is("authtok") => Password,
         b'l' if ends("credential") => Credential,
         b'n' if ends("token") && !PLAIN_TOKENS.has(if end == 5 { before } else { &word[..end - 5] }) => {
             Credential

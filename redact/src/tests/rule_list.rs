@@ -15,7 +15,7 @@ fn meaning(rule: RuleId) -> String {
         RuleId::SignedUrl => "The signature in a URL's query",
         RuleId::WebhookUrl => "The path of a chat or paging service's webhook",
         RuleId::CommandLine => "A password behind a short flag of a known program, or piped to one",
-        RuleId::SqlPassword => "`IDENTIFIED BY` and `SET PASSWORD FOR`",
+        RuleId::SqlPassword => "`IDENTIFIED BY`, `SET PASSWORD FOR`, and a sensitive column of an `INSERT`",
         RuleId::KubernetesSecret => "Each entry of a Secret's `data` and `stringData`",
         RuleId::PrivateKey => "The base64 of a PEM, OpenSSH, PGP or PuTTY private key",
         RuleId::Jwt => "A JSON Web Token, signed or encrypted",
