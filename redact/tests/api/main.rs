@@ -20,3 +20,4 @@ mod stream;
 mod structures;
 mod support;
 mod tracing;
+mod window;

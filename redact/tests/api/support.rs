@@ -36,3 +36,10 @@ pub(crate) fn input_and_output(marked: &str) -> (String, String) {
     let masked = parts().enumerate().map(|(index, part)| if index % 2 == 1 { "[REDACTED]" } else { part });
     (parts().collect(), masked.collect())
 }
+
+pub(crate) fn kubernetes_secret(entries: usize, len: usize) -> String {
+    let mut rng = Rng::with_seed(1);
+    let data: String =
+        (0..entries).map(|entry| format!("  k{entry}: q7{}\n", random(&mut rng, len))).collect();
+    format!("before\napiVersion: v1\ndata:\n{data}kind: Secret\nafter\n")
+}
