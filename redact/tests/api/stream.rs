@@ -86,6 +86,7 @@ fn a_retry_after_an_error_neither_repeats_nor_loses_text() {
     for line in ["one pwd=a\n", "two\n"] {
         while writer.write(line.as_bytes()).is_err() {}
     }
+    assert_eq!(writer.flush().unwrap_err().kind(), io::ErrorKind::WouldBlock);
     while writer.flush().is_err() {}
     assert_eq!(writer.finish().unwrap().0, b"one pwd=[REDACTED]\ntwo\n");
 }

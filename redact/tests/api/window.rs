@@ -134,3 +134,10 @@ fn the_indented_line_after_an_overflowing_value_stays() {
     let text = format!("password=\"{}\"\n  at main\n", "x1 ".repeat(Stream::WINDOW_BYTES / 2));
     assert_eq!(streamed(&Redactor::default(), [text.as_bytes()]), "[REDACTED]\n  at main\n");
 }
+
+#[test]
+fn half_a_line_does_not_end_a_block_that_overflows() {
+    let head = format!("password: |\n  {}\nq7", "a1 ".repeat(Stream::WINDOW_BYTES / 3 + 1000));
+    let tail = format!("{}\nthe end\n", "q7Xa".repeat(8));
+    assert_eq!(streamed(&Redactor::default(), [head.as_bytes(), tail.as_bytes()]), "[REDACTED]\nthe end\n");
+}
