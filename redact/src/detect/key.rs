@@ -28,6 +28,13 @@ pub(super) struct Key {
     pub(super) quote: Option<Quote>,
 }
 
+impl Key {
+    /// Where it starts, with its opening quote. A closing one does not prove that there is one.
+    pub(super) fn start(&self, text: &[u8]) -> usize {
+        self.name.start - self.quote.and(Quote::ending_at(text, self.name.start)).map_or(0, Quote::len)
+    }
+}
+
 /// What stands between a key and its value.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Link {

@@ -198,7 +198,8 @@ impl Search<'_> {
             label_before(text, start).filter(|field| end > start && VALUE_FIELDS.has(&text[field.clone()]));
         // In `name=a value=b name=c`, the value belongs to the name before it.
         let is_first = |field: &Range<usize>| {
-            let before = text.skip_blanks_back(field.start - quote.map_or(0, Quote::len).min(field.start));
+            let before = text
+                .skip_blanks_back(field.start - Quote::ending_at(text, field.start).map_or(0, Quote::len));
             b"{(".contains(&text.before(before))
                 || text.before(text.skip_back(before, 16, |byte| ALNUM.has(byte))) == b'<'
         };

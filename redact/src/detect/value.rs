@@ -142,8 +142,7 @@ impl Search<'_> {
             Link::Argument => value.at(0) != b'-',
             // A call or a tuple pairs a key with its value. A list of field names does not.
             Link::Comma => {
-                let opener =
-                    text.skip_blanks_back(key.name.start.saturating_sub(key.quote.map_or(0, Quote::len)));
+                let opener = text.skip_blanks_back(key.start(text));
                 let is_pair = (text.before(opener) == b'(' || text.has_before(opener, "(b"))
                     && text.at(text.skip_blanks(end)) == b')';
                 let is_name = is_plain_word(value)

@@ -54,8 +54,7 @@ impl Search<'_> {
     /// Handles block scalars, tags, anchors and aliases. `false` if `at` starts none of them.
     pub(super) fn yaml_syntax(&mut self, key: &Key, at: usize) -> bool {
         let text = self.text;
-        let indent =
-            lines::indentation(text, key.name.start - key.quote.map_or(0, |_| key.name.start.min(1)));
+        let indent = lines::indentation(text, key.start(text));
         if is_block_indicator(text, at) {
             if let Some(indent) = indent.filter(|_| key.sensitivity != Sensitivity::Doubtful) {
                 self.block(key.name.start, at, indent, key.rule);
@@ -114,8 +113,7 @@ impl Search<'_> {
     /// After `key:`, an indented scalar or a list of them. A mapping has keys of its own.
     pub(super) fn value_on_later_lines(&mut self, key: &Key, mut at: usize) {
         let (text, anchor) = (self.text, key.name.start);
-        let Some(indent) = lines::indentation(text, anchor.saturating_sub(key.quote.map_or(0, Quote::len)))
-        else {
+        let Some(indent) = lines::indentation(text, key.start(text)) else {
             return;
         };
         // On a line of its own, a value is read like one that follows `key = `.
@@ -138,8 +136,7 @@ impl Search<'_> {
     /// A flag that ends its line, with its value as the next item of a YAML or JSON list.
     pub(super) fn argument_on_next_line(&mut self, key: &Key, at: usize) {
         let (text, anchor) = (self.text, key.name.start);
-        if lines::indentation(text, anchor.saturating_sub(key.quote.map_or(0, Quote::len)))
-            .is_some_and(|column| column > 0)
+        if lines::indentation(text, key.start(text)).is_some_and(|column| column > 0)
             && let Some(line) = self.filled_line(anchor, at)
         {
             let start = line.content.start;

@@ -263,20 +263,39 @@ impl Judge<'_> {
     }
 
     fn search_text(&mut self, token: usize, text: &[u8]) {
+        let engine = self.engine;
+        if let Some(edits) = self.judge_inner(text) {
+            return self.edits.extend(edits.into_iter().map(|edit| Edit { token, ..edit }));
+        }
+        let mut spans = engine.find(text);
+        // A mask over a stray quote can mend a broken document, which a second pass would then read as one.
+        if !spans.is_empty() && opens_document(text) {
+            let mut masked = Vec::new();
+            engine.write(text, 0..text.len(), &spans, &mut masked);
+            if self.judge_inner(&masked).is_some_and(|edits| !edits.is_empty()) {
+                spans = vec![Span::new(0..text.len(), spans[0].rule)];
+            }
+        }
+        self.edits.extend(spans.iter().map(|span| Edit::mask(engine, token, text, span)));
+    }
+
+    /// The edits to the content of a string, if that is a document.
+    fn judge_inner(&self, text: &[u8]) -> Option<Vec<Edit>> {
         let (engine, mut parser) = (self.engine, Parser::default());
         let is_document = self.nesting < MAX_NESTING
-            && matches!(text.trim_ascii_start().first(), Some(b'{' | b'['))
+            && opens_document(text)
             && parser.feed(text) == Step::Complete(text.trim_ascii_end().len())
             // A known value may be a whole document, such as a service account's key file.
             && !engine.known.as_ref().is_some_and(|known| known.is_across_strings(text));
-        if is_document {
+        is_document.then(|| {
             let inner = judge(engine, text, &mut parser.tokens, self.nesting + 1);
-            let placed = edit::in_source(Tape { source: text, tokens: &parser.tokens }, &inner);
-            self.edits.extend(placed.map(|edit| Edit { token, ..edit }));
-        } else {
-            self.edits.extend(engine.find(text).iter().map(|span| Edit::mask(engine, token, text, span)));
-        }
+            edit::in_source(Tape { source: text, tokens: &parser.tokens }, &inner).collect()
+        })
     }
+}
+
+fn opens_document(text: &[u8]) -> bool {
+    matches!(text.trim_ascii_start().first(), Some(b'{' | b'['))
 }
 
 /// Whether the item after `name` in a list is its value, as in `["--token", "…"]` or a list of raw headers.
