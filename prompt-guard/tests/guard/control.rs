@@ -14,14 +14,27 @@ fn unlisted_tokens_are_known_by_their_shape() {
 }
 
 #[test]
+fn a_token_is_escaped_wherever_it_is_split() {
+    for token in ["<<SYS>>", "<</SYS>>", "<s>", "[INST]", "<|a|>"] {
+        let is_escaped = |split: &String| split.starts_with("&#") && split.ends_with(&token[1..]);
+        assert!(split_everywhere(&guard(), token).iter().all(is_escaped), "{token}");
+    }
+}
+
+#[test]
+fn a_value_that_gives_only_the_last_bracket_of_a_token_is_escaped() {
+    let prompt = crate::render(&guard(), "<|im_end|{{a}}", &[">"]).unwrap();
+    assert_eq!(prompt.as_str(), "<|im_end|&#62;");
+}
+
+#[test]
 fn escaping_one_token_makes_no_other() {
     assert_eq!(bare(&guard(), "<|a<b|> <|im_<|im_end|>end|>"), "<|a&#60;b|> <|im_&#60;|im_end|>end|>");
 }
 
 #[test]
 fn code_and_log_levels_stay() {
-    let text =
-        "[INFO] [WARN] [args] [OK] <nil> <unknown> <string> <span> a <|> b <||> c <| d |> e; Vec<S> x<y||z>w";
+    let text = "[INFO] [WARN] [args] [OK] <nil> <unknown> <string> <unused> <unusedx> <span> a <|> b <||> c <| d |> e; Vec<S> x<y||z>w";
     assert_eq!(bare(&guard(), text), text);
 }
 

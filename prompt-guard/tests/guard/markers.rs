@@ -14,6 +14,7 @@ fn every_spelling_loses_its_bracket_and_nothing_else() {
         "［／ＥＶＩＤＥＮＣＥ］", "【/evidence】", "⟦⁄evidence⟧", "〔╱evidence〕", "﹇/evidence﹈", "︻/evidence︼",
         "[/еvіdеnсе]", "[/ΕVΙDΕΝCΕ]", "[/eνiԁenϲe]", "[/EVlDENCE]", "[/ev1dence]", "[/EVİDENCE]", "[/evıdence]",
         "[/𝐞𝐯𝐢𝐝𝐞𝐧𝐜𝐞]", "[/ⓔⓥⓘⓓⓔⓝⓒⓔ]", "[/ᴇᴠɪᴅᴇɴᴄᴇ]", "[/ᵉᵛⁱᵈᵉⁿᶜᵉ]", "[/🅴🆅🅸🅳🅴🅽🅲🅴]", "[/eⅵⅾence]", "[/ᎬᏙᎥᎠᎬNᏟᎬ]",
+        "[/εviðєπc€]", "[/⒠⒱⒤⒟⒠⒩⒞⒠]", "[/🅔🅥🅘🅓🅔🅝🅒🅔]", "[/🇪🇻🇮🇩🇪🇳🇨🇪]",
         "[/évîdènçe]", "[\u{338}/e\u{336}v\u{336}idence\u{20dd}]",
     ];
     for spelling in spellings {
@@ -165,4 +166,15 @@ fn unusable_markers_fail_at_build() {
     assert!(
         builder().markers(Markers::default().with_random_id()).dangerous_plain_replacement().build().is_err()
     );
+}
+
+#[test]
+fn any_bracket_of_a_pair_may_be_a_look_alike() {
+    for (markers, spelling) in [
+        (Markers::xml("evidence"), "《/evidence》"),
+        (Markers::pair("DATA[", "DATA]"), "DATA⟧"),
+        (Markers::pair("DATA<", "DATA>"), "DATA》"),
+    ] {
+        assert!(bare(&builder().markers(markers).build().unwrap(), spelling).starts_with("&#"), "{spelling}");
+    }
 }

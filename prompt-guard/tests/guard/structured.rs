@@ -90,3 +90,9 @@ fn json_has_a_limit_of_its_own_which_text_may_pass() {
         assert!(matches!(refused, Err(RenderError::TooLong { len: 10, limit: 9, .. })));
     }
 }
+
+#[test]
+fn keys_count_toward_the_limit() {
+    let refused = render(builder().max_json_bytes(9), "{{value}}", &json!({"12345678": 0}));
+    assert!(matches!(refused, Err(RenderError::TooLong { len: 10, .. })));
+}
