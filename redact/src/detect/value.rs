@@ -48,6 +48,7 @@ impl Search<'_> {
             let arrow = skip_padding(text, end);
             if arrow > end && (text.has(arrow, "->") || text.has(arrow, "=> \"")) {
                 self.one_value(key, skip_padding(text, arrow + 2));
+                self.doubt(arrow);
             }
         }
     }
@@ -76,7 +77,9 @@ impl Search<'_> {
             b'\n' | b'\r' if key.link == Link::Colon => self.value_on_later_lines(key, start),
             b'|' | b'>' | b'!' | b'&' | b'*' | b'#'
                 if key.link == Link::Colon && self.yaml_syntax(key, start) => {}
-            b'<' if key.link == Link::SpacedEquals && text.has(start, "<<") => self.here_document(key, start),
+            b'<' if key.link == Link::SpacedEquals
+                && text.has(start, "<<")
+                && self.here_document(key, start) => {}
             b'[' if takes_structure && self.is_list(start) => return self.list(key, start + 1),
             b'{' if takes_structure && !self.is_braced_password(key, start) => {
                 self.wrapped_value(key, start + 1)

@@ -149,27 +149,28 @@ impl Search<'_> {
         }
     }
 
-    /// `<<-EOT`, up to a line that starts with `EOT`. Without one, nothing is masked.
-    pub(super) fn here_document(&mut self, key: &Key, at: usize) {
+    /// `<<-EOT`, up to a line that starts with `EOT`. Without one, nothing is masked. `false` if `at` opens none.
+    pub(super) fn here_document(&mut self, key: &Key, at: usize) -> bool {
         let (text, anchor) = (self.text, key.name.start);
         let start = text.skip_at_most(at, 4, |byte| b"<-~".contains(&byte));
         let end = text.skip_at_most(start, 32, |byte| WORD.has(byte));
         if end == start || !lines::is_finished(text, end) {
-            self.bare_value(key, at);
-            return;
+            return false;
         }
         let mut last = end;
         for _ in 0..MAX_STRING_LINES {
-            let Some(line) = self.filled_line(anchor, last) else { return };
+            let Some(line) = self.filled_line(anchor, last) else { break };
             if text[line.content.clone()].starts_with(&text[start..end]) {
                 let mut at = end;
                 while let Some(line) = self.filled_line(anchor, at).filter(|line| line.content.end <= last) {
                     at = line.content.end;
                     self.mask_line(anchor, line.content, key.rule);
                 }
-                return self.tie(anchor..line.content.end);
+                self.tie(anchor..line.content.end);
+                break;
             }
             last = line.content.end;
         }
+        true
     }
 }

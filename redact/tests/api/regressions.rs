@@ -20,6 +20,8 @@ const INPUTS: &[&[u8]] = &[
     b"passwd for pass:n is c",
     b"pass=\"a\"aws_secret_access_key PhhCr9prCBhKlUKE84pWkvVYqaVJ9uvDyR3szeFHE5r\"",
     b"-pass tls\nsecret",
+    b"PASS:T -> Authorization:\"\x1b",
+    b"password -> <<d -> a1",
     b"passtls\nsecret':\n  a1\n",
     br#"{"a secret: fa"k${y":"{\"password\":\"a1\"\",\"n\":1}"}"#,
     br#"' pass:'a"' pass:'a""#,
