@@ -19,6 +19,7 @@ enum Fault {
     FalseConflict,
     IndexLoses(u64),
     IndexAdds(u64),
+    ShortPages,
 }
 
 impl Ledger for Faulty {
@@ -36,6 +37,7 @@ impl Ledger for Faulty {
             Some(Fault::IndexAdds(seq)) if seq == row.seq() => true,
             _ => row.subject() == id,
         };
+        let limit = if fault == Some(Fault::ShortPages) { limit.min(2) } else { limit };
         let rows = self.rows.lock().unwrap();
         let wanted = rows.iter().filter(|row| row.seq() > after && subject.is_none_or(|id| filed(row, id)));
         Ok(wanted.take(limit).inspect(|_| _ = self.rows_read.fetch_add(1, SeqCst)).cloned().collect())
@@ -92,8 +94,18 @@ fn an_ambiguous_commit_gives_no_permit_and_shows_as_in_flight() {
 fn an_index_that_loses_a_claim_cannot_revive_its_approval() {
     let (world, store) = faulty();
     let envelope = world.approved("web");
-    drop(world.claim(&envelope).unwrap());
+    let permit = world.claim(&envelope).unwrap();
     claim_under(Fault::IndexLoses(3), &world, &store, &envelope);
+    world.gate.record(&applied(permit)).unwrap();
+    claim_under(Fault::IndexLoses(3), &world, &store, &envelope);
+}
+
+#[test]
+fn a_store_that_reads_short_of_its_own_head_does_not_open() {
+    let (world, store) = faulty();
+    drop(world.permit("web"));
+    *store.fault.lock().unwrap() = Some(Fault::ShortPages);
+    assert!(matches!(builder(&world.clock).open(store), Err(Error::Ledger(LedgerError::Broken { seq: 3 }))));
 }
 
 #[test]

@@ -216,6 +216,7 @@ fn allowed_signers_gives_only_the_authority_that_it_states() {
         ("alice valid-before=\"202603011400Z\" KEY", false, false),
         ("alice valid-before=\"202603012000\" KEY", false, false),
         ("alice valid-after=\"20260301140001Z\" KEY", false, false),
+        ("alice valid-after=\"202603010201\" KEY", false, false),
         ("* cert-authority KEY", false, false),
         ("c*,!chris namespaces=\"stanchion-vouch\" KEY", false, true),
         ("*,!carol namespaces=\"stanchion-vouch\" KEY", false, false),
@@ -224,7 +225,16 @@ fn allowed_signers_gives_only_the_authority_that_it_states() {
         let by_vouching = counts(vouched(&envelope, "alice", "carol", Decision::Approve));
         assert_eq!((counts(signed(&envelope, &["alice"])), by_vouching), (signs, vouches), "{line}");
     }
-    let bad_options = ["targets=\"x\"", "valid-before=\"soon\"", "namespaces=\"*,!target:config/db\""];
+    let bad_options = [
+        r#"targets="x""#,
+        r#"valid-before="soon""#,
+        r#"valid-before="2027010112""#,
+        r#"namespaces="*,!target:config/db""#,
+        r#"namespaces="git",namespaces="*""#,
+        r#"valid-after="20270101",valid-after="20260101""#,
+        r#"valid-before="20260101",valid-before="20270101""#,
+        r#"namespaces="*" valid-before="20260101""#,
+    ];
     for line in
         bad_options.map(|it| format!("alice {it} KEY")).iter().map(String::as_str).chain(["KEY", "*@x KEY"])
     {

@@ -1,0 +1,49 @@
+//! Entries whose own hash is right, so that only their place in the chain can give them away.
+
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+
+use crate::support::*;
+
+/// Appends a harmless entry with `changes` to its body, and claims on the running gate and on a new one.
+fn claims_after(changes: Value) -> [Result<Permit<Builtin>, Error>; 2] {
+    let world = World::new();
+    let (first, second, last) = (world.approved("web"), world.approved("db"), world.entries().pop().unwrap());
+    let event = json!({"lifted": {"stop": "stop-1", "by": "bob"}});
+    let mut body = json!({"version": 1, "at": "2026-03-01T14:00:00Z", "previous": last.hash(), "base": 1, "event": event});
+    body.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
+    let (seq, body, mut hash) = (last.seq() + 1, body.to_string(), Sha256::new());
+    for part in [&seq.to_be_bytes()[..], b"", body.as_bytes()] {
+        hash.update([&(part.len() as u64).to_be_bytes()[..], part].concat());
+    }
+    world.ledger.append(&Entry::new(seq, String::new(), body, hex::encode(hash.finalize()))).unwrap();
+
+    let restarted = builder(&world.clock).open(world.ledger.clone());
+    [world.claim(&first), restarted.and_then(|gate| gate.claim(&second, &Facts::new()))]
+}
+
+#[test]
+fn an_entry_that_does_not_follow_refuses_every_claim() {
+    assert!(claims_after(json!({})).iter().all(Result::is_ok));
+    let created = json!({"created": {"ledger": "0".repeat(32), "environment": "production"}});
+    for changes in [
+        json!({"previous": "0".repeat(64)}),
+        json!({"previous": null}),
+        json!({"base": 2}),
+        json!({"version": 0}),
+        json!({"event": "of no known kind"}),
+        json!({"event": created}),
+        json!({"event": created, "base": 4}),
+    ] {
+        for claim in claims_after(changes.clone()) {
+            assert!(matches!(claim, Err(Error::Ledger(LedgerError::Broken { .. }))), "{changes}: {claim:?}");
+        }
+    }
+}
+
+#[test]
+fn an_entry_of_a_later_release_refuses_every_claim() {
+    for claim in claims_after(json!({"version": 2})) {
+        assert!(matches!(claim, Err(Error::Ledger(LedgerError::Newer { found: 2, supported: 1 }))));
+    }
+}
