@@ -303,3 +303,21 @@ fn ssh_keygen_and_we_accept_each_other() {
     .unwrap();
     ssh_keygen(&["-Y", "verify", "-n", APPROVAL_NAMESPACE, "-f", "allowed", "-I", "alice", "-s", "sig"]);
 }
+
+#[test]
+fn a_signature_cannot_carry_text_that_it_does_not_cover() {
+    let armored = key("alice").sign("n", b"message").unwrap().to_string();
+    let blob = BASE64_STANDARD
+        .decode(armored.lines().filter(|line| !line.starts_with('-')).collect::<String>())
+        .unwrap();
+    let after_namespace = blob.windows(5).position(|bytes| bytes == b"\0\0\0\x01n").unwrap() + 5;
+    for reserved in ["", "anything"] {
+        let (head, len) = (&blob[..after_namespace], (reserved.len() as u32).to_be_bytes());
+        let digits =
+            BASE64_STANDARD.encode([head, &len, reserved.as_bytes(), &blob[after_namespace + 4..]].concat());
+        let lines: Vec<_> = digits.as_bytes().chunks(70).map(|line| str::from_utf8(line).unwrap()).collect();
+        let armored =
+            format!("-----BEGIN SSH SIGNATURE-----\n{}\n-----END SSH SIGNATURE-----", lines.join("\n"));
+        assert_eq!(armored.parse::<Signature>().is_ok(), reserved.is_empty());
+    }
+}
