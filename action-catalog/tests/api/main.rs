@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a helper that fails should fail its test")]
 
 mod agreement;
+mod builtin;
 mod evidence;
 mod ladder;
 mod names;

@@ -129,6 +129,31 @@ fn an_argument_that_cannot_be_checked_disables_its_catalogue() {
     refused!(BTreeMap<String, String>, "a map");
     refused!(Option<Box<Loose>>, "recursive");
     refused!((u8, u8), "prefixItems");
+    refused!(Listed, "only strings");
+    refused!(Constrained, "constrained enum");
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[schemars(extend("enum" = [1, 2]))]
+struct Listed(u8);
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged)]
+#[schemars(extend("maxLength" = 1))]
+enum Constrained {
+    Number(u8),
+    Text(String),
+}
+
+#[test]
+fn a_number_is_refused_where_its_type_or_a_signature_would_change_it() {
+    write_action!("count", Count { whole: i64, narrow: f32, wide: f64 });
+    catalog! { enum Counts { writes { Count(Count) } } }
+    let parses = |whole: i64, narrow: f64| {
+        Counts::from_tool_value("count", &json!({"whole": whole, "narrow": narrow, "wide": -1e300})).is_ok()
+    };
+    assert!(parses((1 << 53) - 1, -1e38));
+    assert!(!parses(1 << 53, 0.0) && !parses(0, 1e39));
 }
 
 #[test]
