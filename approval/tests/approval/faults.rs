@@ -216,3 +216,11 @@ fn the_conformance_suite_catches_a_store_that_breaks_a_rule() {
     }
     assert!(matches!(check_ledger(|| Ok(MemoryLedger::new())), Err(Nonconformance::Rule(_))));
 }
+
+#[test]
+fn a_replica_that_is_pages_behind_catches_up_before_it_answers() {
+    let world = World::new();
+    let idle = world.replica();
+    (0..600).for_each(|n| _ = world.gate.void_approvals(&format!("operator {n}")).unwrap());
+    assert_eq!(idle.head().unwrap().entries(), world.entries().len() as u64);
+}
