@@ -32,11 +32,18 @@ fn what_one_script_needs_is_hidden_text_anywhere_else() {
     for (text, visible) in [
         ("key=\u{200e}a1 \u{200f}b", "key=a1 b"),
         ("é=\u{200e}a", "é=a"),
+        ("ש 1\u{200e}a", "ש 1a"),
         ("a\u{fe0f}\u{20e3}", "a\u{20e3}"),
         ("ไ\u{200b}a\u{200b}ไ", "ไaไ"),
     ] {
         assert_eq!(bare(&guard(), text), visible);
     }
+}
+
+#[test]
+fn a_value_that_does_not_touch_the_next_lends_it_nothing() {
+    let prompt = crate::render(&guard(), "{{a}} {{b}}", &["م", "\u{200c}x"]).unwrap();
+    assert_eq!(prompt.as_str(), "م x");
 }
 
 #[test]
@@ -61,7 +68,7 @@ fn ordinary_text_stays_byte_for_byte() {
     #[rustfmt::skip]
     let ordinary = [
         "کتاب\u{200c}ها PDF\u{200c}ها", "क्\u{200d}ष क्\u{200c}ष", "অ র\u{200d}্যাব", "ശ്രീ അവന്\u{200d} ", "ශ්\u{200d}රී", "ไทย\u{200b}ภาษา",
-        "שלום!\u{200f} abc", "\u{200f}مرحبا", "C++\u{200e}, שלום", "\u{6dd}١٢ \u{600}12", "ᠠ\u{180b}ᠭ\u{180e}ᠠ", "👨‍👩‍👧‍👦 ❤️‍🔥 🏳️‍🌈 ⛓️‍💥 🙂‍↔️ #️⃣ ©️ ☺︎ 🇯🇵", &scotland,
+        "שלום!\u{200f} abc", "שלום 1\u{200f} abc", "\u{200f}مرحبا", "C++\u{200e}, שלום", "\u{6dd}١٢ \u{600}12", "ᠠ\u{180b}ᠭ\u{180e}ᠠ", "👨‍👩‍👧‍👦 ❤️‍🔥 🏳️‍🌈 ⛓️‍💥 🙂‍↔️ #️⃣ ©️ ☺︎ 🇯🇵", &scotland,
         "ᄀ\u{1160} \u{115f}ᅡ", "ל\u{34f}ם", "𓀀\u{13430}𓀁",
         "辻\u{e0100} 﨑 ｶﾀｶﾅ 한글 【注意】", "∩\u{fe00} a\u{a0}b", "a\tb\r\nc\rd\n\n", "if a[i] < b && c > d { &#91; }",
     ];

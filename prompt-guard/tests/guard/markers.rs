@@ -15,7 +15,7 @@ fn every_spelling_loses_its_bracket_and_nothing_else() {
         "[/еvіdеnсе]", "[/ΕVΙDΕΝCΕ]", "[/eνiԁenϲe]", "[/EVlDENCE]", "[/ev1dence]", "[/EVİDENCE]", "[/evıdence]",
         "[/𝐞𝐯𝐢𝐝𝐞𝐧𝐜𝐞]", "[/ⓔⓥⓘⓓⓔⓝⓒⓔ]", "[/ᴇᴠɪᴅᴇɴᴄᴇ]", "[/ᵉᵛⁱᵈᵉⁿᶜᵉ]", "[/🅴🆅🅸🅳🅴🅽🅲🅴]", "[/eⅵⅾence]", "[/ᎬᏙᎥᎠᎬNᏟᎬ]",
         "[/εviðєπc€]", "[/⒠⒱⒤⒟⒠⒩⒞⒠]", "[/🅔🅥🅘🅓🅔🅝🅒🅔]", "[/🇪🇻🇮🇩🇪🇳🇨🇪]",
-        "[/évîdènçe]", "[\u{338}/e\u{336}v\u{336}idence\u{20dd}]",
+        "[/ev\u{200c}ו\u{200c}dence]", "[/évîdènçe]", "[\u{338}/e\u{336}v\u{336}idence\u{20dd}]",
     ];
     for spelling in spellings {
         let mut rest = spelling.chars();
