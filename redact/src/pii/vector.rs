@@ -5,9 +5,9 @@ use fearless_simd::u64x8;
 
 use super::{COUNT, Pii, check};
 use crate::detect::Search;
-use crate::scan::places;
 use crate::scan::stride::STRIDE;
 use crate::scan::vector::{BLOCK, in_range};
+use crate::scan::{places, prefetch};
 use crate::text::Peek;
 
 /// So many blocks have their masks combined at once.
@@ -96,6 +96,7 @@ pub(super) fn scan<S: Simd>(simd: S, search: &mut Search<'_>) {
         let mut masks = Masks::default();
         for lane in 0..LANES {
             let (base, rest) = (origin + lane * STRIDE, text.rest(origin + lane * STRIDE));
+            prefetch::ahead(rest);
             masks.after_digit[lane] = text.before(base).is_ascii_digit().into();
             if let Some(block) = rest.first_chunk() {
                 classify(simd, block, &mut masks, lane);

@@ -6,6 +6,7 @@
 
 use std::ops::Range;
 
+use crate::scan::prefetch;
 use crate::text::Peek;
 
 /// How many pairs at the end of a keyword are checked.
@@ -87,8 +88,9 @@ impl Keywords {
     pub(super) fn find(&self, text: &[u8], mut found: impl FnMut(Range<usize>, u16)) {
         let (words, rest) = text.as_chunks::<8>();
         let mut carried = Carried::default();
-        for (index, &word) in words.iter().enumerate() {
-            let fits = self.fits(word, &mut carried);
+        for (index, word) in words.iter().enumerate() {
+            prefetch::ahead(word);
+            let fits = self.fits(*word, &mut carried);
             if fits != 0 {
                 self.confirm(text, 8 * index, fits, &mut found);
             }

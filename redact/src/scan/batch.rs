@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::u64x4;
 
 use super::vector::{ALNUM, BLOCK, KEYWORD, LONG_WORD, PREFIX, QUAD_START, READ, Tables, classify};
-use super::{Scanner, Visitor, places};
+use super::{Scanner, Visitor, places, prefetch};
 
 /// Blocks are classified in batches, and their masks are then combined four at a time.
 const BATCH: usize = 16;
@@ -59,6 +59,7 @@ impl Batch {
     fn advance<S: Simd>(&mut self, simd: S, tables: &Tables<S>, text: &[u8; MIN_LEN]) {
         self.0.iter_mut().for_each(|row| (row[0], row[1]) = (row[BATCH], row[BATCH + 1]));
         for block in 1..=BATCH {
+            prefetch::ahead(&text[block * BLOCK..]);
             self.classify(simd, tables, block + 1, &text[block * BLOCK..]);
         }
     }

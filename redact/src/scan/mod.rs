@@ -10,6 +10,7 @@
 mod batch;
 mod buckets;
 mod heads;
+pub(crate) mod prefetch;
 #[cfg(any(test, fuzzing))]
 pub(crate) mod reference;
 pub(crate) mod stride;

@@ -14,6 +14,7 @@ use crate::engine::Engine;
 use crate::fit;
 use crate::pii::Pii;
 use crate::rules::RuleId;
+use crate::scan::prefetch;
 use crate::span::{self, Span};
 use crate::text::class::is_quote;
 use crate::text::{Peek, lines};
@@ -22,6 +23,8 @@ use crate::text::{Peek, lines};
 const PATIENT_ROUNDS: usize = 2;
 /// After this many, so are all the lines that are searched with it.
 const LINE_ROUNDS: usize = 5;
+/// The text of a span is asked for this many spans early.
+const SPANS_AHEAD: usize = 8;
 
 pub(crate) fn lines(engine: &Engine, text: &[u8], found: &mut Found) {
     found.doubts.sort();
@@ -31,6 +34,7 @@ pub(crate) fn lines(engine: &Engine, text: &[u8], found: &mut Found) {
     let (mut added, mut written) = (Vec::new(), Written::new(engine, text));
     let mut next = 0;
     while let Some(span) = found.spans.get(next) {
+        prefetch::at(text, found.spans.get(next + SPANS_AHEAD).map_or(0, |later| later.start));
         while doubts.next_if(|&doubt| doubt < region.lines.end).is_some() {}
         // A quote that goes under a mask changes which strings are open on the rest of its line.
         let hides_quote = text[span.range()].iter().fold(false, |any, &byte| any | (byte == b'"'));
