@@ -53,7 +53,7 @@ pub(crate) fn lines(engine: &Engine, text: &[u8], found: &mut Found) {
         }
         region.start_at(next);
         if settle(engine, &mut region, &mut written, &mut found.reach) {
-            added.append(&mut region.spans);
+            added.extend_from_slice(&region.spans);
         }
         next = region.next_span;
     }
@@ -122,8 +122,8 @@ fn settle(
             again.spans = lines_touched(text, &again.spans);
             fit::to_syntax(engine, text, &mut again.spans);
         }
-        region.spans.append(&mut again.spans);
-        span::merge(&mut region.spans);
+        region.spans.to_mut().append(&mut again.spans);
+        span::merge(region.spans.to_mut());
         round += 1;
     }
     if let Some(reach) = reach.as_mut().filter(|_| round > 0) {

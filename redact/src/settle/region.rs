@@ -1,5 +1,6 @@
 //! The lines that have to be searched again together.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use crate::span::Span;
@@ -10,7 +11,7 @@ pub(super) struct Region<'a> {
     pub(super) text: &'a [u8],
     pub(super) lines: Range<usize>,
     /// Its own spans, which settling may add to.
-    pub(super) spans: Vec<Span>,
+    pub(super) spans: Cow<'a, [Span]>,
     /// The index of the first span after it.
     pub(super) next_span: usize,
     all_spans: &'a [Span],
@@ -21,7 +22,7 @@ pub(super) struct Region<'a> {
 
 impl<'a> Region<'a> {
     pub(super) fn new(text: &'a [u8], all_spans: &'a [Span], reads: &'a [Range<usize>]) -> Self {
-        Self { text, lines: 0..0, spans: Vec::new(), next_span: 0, all_spans, reads, growth: 0 }
+        Self { text, lines: 0..0, spans: Cow::default(), next_span: 0, all_spans, reads, growth: 0 }
     }
 
     /// Whether a detector read the line of `span` together with another. Ask in order of position.
@@ -48,7 +49,7 @@ impl<'a> Region<'a> {
             }
         }
         (self.lines, self.growth) = (start..start, 0);
-        self.spans.clear();
+        self.spans = Cow::Borrowed(&[]);
         self.reach(span.end);
     }
 
@@ -71,7 +72,10 @@ impl<'a> Region<'a> {
             let last = if let Some(span) =
                 self.all_spans.get(self.next_span).filter(|span| span.start < self.lines.end)
             {
-                self.spans.push(*span);
+                match &mut self.spans {
+                    Cow::Borrowed(own) => *own = &self.all_spans[self.next_span - own.len()..=self.next_span],
+                    Cow::Owned(own) => own.push(*span),
+                }
                 self.next_span += 1;
                 span.end
             } else if let Some(read) = self.reads.first().filter(|read| read.start < self.lines.end) {

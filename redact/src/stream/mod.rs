@@ -167,10 +167,14 @@ impl Stream {
     /// Adds the carried spans, and cuts off what was released already.
     fn with_carried(&self, mut spans: Vec<Span>) -> Vec<Span> {
         if self.released > 0 {
-            spans.extend_from_slice(&self.carried);
-            spans.retain(|span| span.end > self.released);
-            spans.iter_mut().for_each(|span| span.start = span.start.max(self.released));
-            span::merge(&mut spans);
+            // Only the first spans can change, and to sort them all would take as much memory again.
+            let reach = self.carried.last().map_or(self.released, |last| last.end);
+            let near = spans.partition_point(|span| span.start <= reach);
+            let mut first = [&spans[..near], &self.carried].concat();
+            first.retain(|span| span.end > self.released);
+            first.iter_mut().for_each(|span| span.start = span.start.max(self.released));
+            span::merge(&mut first);
+            spans.splice(..near, first);
         }
         spans
     }
