@@ -15,6 +15,7 @@ use crate::rules::RuleId;
 use crate::rules::custom::CustomRules;
 use crate::scan::{Begun, Scanner, Trigger};
 use crate::span::{self, Span};
+use crate::text::lines;
 use crate::{fit, settle};
 
 pub(crate) const DEFAULT_DECODE_DEPTH: u8 = 2;
@@ -89,9 +90,22 @@ impl Engine {
         if !found.spans.is_empty() {
             fit::to_syntax(self, text, &mut found.spans);
             span::merge(&mut found.spans);
+            self.note_again(text, &mut found);
             settle::lines(self, text, &mut found);
         }
         found
+    }
+
+    /// Base64 is reported late and some detectors look back, so a span may lie where no notes were kept.
+    fn note_again(&self, text: &[u8], found: &mut Found) {
+        if let Some((first, noted_from)) = found.spans.first().zip(found.noted_from)
+            && first.start < noted_from
+        {
+            let mut early = Found { noted_from: Some(0), ..Found::default() };
+            self.search(&text[..lines::next(text, noted_from)], self.decode_depth, &mut early);
+            found.doubts.append(&mut early.doubts);
+            found.reads.append(&mut early.reads);
+        }
     }
 
     /// Runs every detector once. The spans are left as the detectors gave them.

@@ -57,6 +57,9 @@ pub(crate) struct Found {
     pub(crate) doubts: Vec<usize>,
     /// Whole lines that a detector read together, whatever it then decided.
     pub(crate) reads: Vec<Range<usize>>,
+    /// Doubts and reads before this place may be missing. Until the first span only the latest are kept,
+    /// so that clean input needs no allocation.
+    pub(crate) noted_from: Option<usize>,
     /// Kept only for a stream, and for settling.
     pub(crate) reach: Option<Reach>,
 }
@@ -127,6 +130,7 @@ impl<'a> Search<'a> {
         let is_new = self.engine.masks(span.rule, secret)
             && !self.engine.replacer.is_inside_mask(self.text, &span.range());
         if is_new {
+            self.found.noted_from.get_or_insert(self.last_read.start.max(self.last_doubt.unwrap_or(0)));
             self.found.doubts.extend(self.last_doubt.take());
             self.found.spans.push(span);
         }
@@ -134,8 +138,8 @@ impl<'a> Search<'a> {
     }
 
     pub(crate) fn doubt(&mut self, at: usize) {
-        if self.found.spans.is_empty() {
-            self.last_doubt = Some(at);
+        if self.found.noted_from.is_none() {
+            self.last_doubt = self.last_doubt.max(Some(at));
         } else {
             self.found.doubts.push(at);
         }
@@ -171,7 +175,7 @@ impl<'a> Search<'a> {
     /// Hands the latest read on, if there is a span for it to matter to.
     #[inline]
     pub(crate) fn flush_read(&mut self) {
-        if !self.last_read.is_empty() && !self.found.spans.is_empty() {
+        if !self.last_read.is_empty() && self.found.noted_from.is_some() {
             self.found.reads.push(self.last_read.clone());
         }
     }

@@ -38,7 +38,9 @@ pub(crate) fn lines(engine: &Engine, text: &[u8], found: &mut Found) {
         while doubts.next_if(|&doubt| doubt < region.lines.end).is_some() {}
         // A quote that goes under a mask changes which strings are open on the rest of its line.
         let hides_quote = text[span.range()].iter().fold(false, |any, &byte| any | (byte == b'"'));
-        let mut is_suspect = hides_quote || !stands_alone(text, span) || region.is_read_across(span);
+        // A number that gains quotes changes what is taken for a list, or for its end.
+        let mut is_suspect = hides_quote || span.quotes.is_some();
+        is_suspect = is_suspect || !stands_alone(text, span) || region.is_read_across(span);
         // Looking no further than the doubt keeps a long line from being read once for each span.
         if let Some(doubt) = std::iter::from_fn(|| doubts.next_if(|&doubt| doubt < span.end)).last() {
             is_suspect |= doubt >= span.start || memchr::memchr(b'\n', &text[doubt..span.start]).is_none();

@@ -26,6 +26,9 @@ const INPUTS: &[&[u8]] = &[
     br#"{"a secret: fa"k${y":"{\"password\":\"a1\"\",\"n\":1}"}"#,
     br#"' pass:'a"' pass:'a""#,
     br#"{"note":curl -u ", "password": 4711, "api_keys": ["a", [.a"#,
+    b"ApiKey:\n cGFzc3dvcmQ9YWJy:\niKey:\n1",
+    br#""token":[2,"W""#,
+    br#""pwd":[8,"",8"#,
 ];
 
 #[test]
