@@ -1,6 +1,6 @@
 //! Changes to the tokens of a document, and where in it they are.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::ops::Range;
 
 use super::string::Offsets;
@@ -64,8 +64,17 @@ pub(super) fn in_source<'a>(tape: Tape<'a>, edits: &'a [Edit]) -> impl Iterator<
     })
 }
 
-/// Numbers the masked keys that would clash. The order is the keys' own, which every route agrees on.
-pub(super) fn keep_keys_apart(tape: Tape<'_>, object: usize, edits: &[Edit]) -> Vec<Edit> {
+/// Numbers the masked keys that would clash in any of these objects.
+pub(super) fn keep_keys_apart(tape: Tape<'_>, objects: &BTreeSet<usize>, edits: &mut Vec<Edit>) {
+    let mut added: Vec<Edit> = objects.iter().flat_map(|&object| suffixes(tape, object, edits)).collect();
+    if !added.is_empty() {
+        edits.append(&mut added);
+        edits.sort_by_key(|edit| edit.token);
+    }
+}
+
+/// The order of the numbers is the keys' own, which every route agrees on.
+fn suffixes(tape: Tape<'_>, object: usize, edits: &[Edit]) -> Vec<Edit> {
     let (mut taken, mut masked) = (HashSet::new(), BTreeMap::<_, Vec<usize>>::new());
     for key in tape.children(object).map(|value| value - 1) {
         if of(edits, key..key + 1).is_empty() {

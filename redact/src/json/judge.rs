@@ -1,9 +1,11 @@
 //! Decides what to mask in a document, from its strings and from its structure.
 
+use std::collections::BTreeSet;
+
 use super::edit::{self, Edit};
-use super::marks::Marks;
 use super::parse::{Parser, Step};
 use super::path::{Paths, Progress, Verdict};
+use super::settle;
 use super::tape::{Kind, Tape, Token};
 use crate::detect::command::Arguments;
 use crate::detect::header::has_scheme;
@@ -48,47 +50,60 @@ enum Role {
     Kept,
 }
 
+/// One reading of a document.
+#[derive(Clone, Copy)]
+pub(super) struct Pass {
+    /// How many strings the document is inside.
+    pub(super) nesting: u8,
+    /// The strings in this much of the source have been searched already.
+    pub(super) searched_len: usize,
+    /// Masks every value that no path keeps, in the name of this rule.
+    pub(super) masks_all: Option<RuleId>,
+}
+
+#[derive(Default)]
+pub(super) struct Ruling {
+    /// In order.
+    pub(super) edits: Vec<Edit>,
+    /// The objects in which a key is masked.
+    pub(super) renamed: BTreeSet<usize>,
+}
+
 struct Judge<'a> {
     engine: &'a Engine,
     tape: Tape<'a>,
-    /// How many strings this document is inside.
-    nesting: u8,
+    pass: Pass,
     /// Some rule is on that the scanner does not mark strings for.
     searches_every_string: bool,
     strings_only: bool,
     edits: Vec<Edit>,
+    renamed: BTreeSet<usize>,
     /// Containers still to be judged.
     pending: Vec<(usize, Role, Progress)>,
 }
 
-/// The edits for a document, in order.
-pub(super) fn judge(engine: &Engine, source: &[u8], tokens: &mut [Token], nesting: u8) -> Vec<Edit> {
-    Marks::of(engine, source).apply(0, source.len(), tokens);
-    judge_marked(engine, source, tokens, nesting)
-}
-
-/// The same, once its strings are marked.
-pub(super) fn judge_marked(engine: &Engine, source: &[u8], tokens: &[Token], nesting: u8) -> Vec<Edit> {
+/// What to mask in a document whose strings are marked.
+pub(super) fn judge(engine: &Engine, tape: Tape<'_>, pass: Pass) -> Ruling {
     let searches_every_string = engine.searches_unmarked();
-    if !tokens.iter().fold(false, |any, token| any | token.is_marked)
+    if !tape.tokens.iter().fold(false, |any, token| any | token.is_marked)
         && !searches_every_string
         && engine.json.paths.is_empty()
     {
-        return Vec::new();
+        return Ruling::default();
     }
     // Paths and types belong to the outer document only.
-    let progress = if nesting == 0 { engine.json.paths.at_root() } else { Progress::default() };
-    let (tape, strings_only) = (Tape { source, tokens }, engine.json.strings_only && nesting == 0);
+    let progress = if pass.nesting == 0 { engine.json.paths.at_root() } else { Progress::default() };
     let mut judge = Judge {
         engine,
         tape,
-        nesting,
+        pass,
         searches_every_string,
-        strings_only,
+        strings_only: engine.json.strings_only && pass.nesting == 0,
         edits: Vec::new(),
+        renamed: BTreeSet::new(),
         pending: Vec::new(),
     };
-    judge.visit(0, Role::Ordinary, progress);
+    judge.visit(0, pass.masks_all.map_or(Role::Ordinary, Role::Secret), progress);
     while let Some((index, role, progress)) = judge.pending.pop() {
         match tape.tokens[index].kind {
             Kind::Object => judge.object(index, role, &progress),
@@ -96,7 +111,7 @@ pub(super) fn judge_marked(engine: &Engine, source: &[u8], tokens: &[Token], nes
         }
     }
     judge.edits.sort_by_key(|edit| edit.token);
-    judge.edits
+    Ruling { edits: judge.edits, renamed: judge.renamed }
 }
 
 impl Judge<'_> {
@@ -134,8 +149,8 @@ impl Judge<'_> {
             named = is_secure_type.then_some(Role::Sensitive(value, Sensitivity::Password)).or(named);
         }
         // `"password": {"value": …}` hands its role on to the field that holds the value.
-        let named = named.or(Some(role).filter(|role| matches!(role, Role::Sensitive(..))));
-        let (first_edit, mut is_secret, mut has_masked_key) = (self.edits.len(), None, false);
+        let named = surer(named, Some(role).filter(|role| matches!(role, Role::Sensitive(..))));
+        let mut is_secret = None;
         for value in tape.children(object) {
             let key = value - 1;
             let own_role = match role {
@@ -147,19 +162,16 @@ impl Judge<'_> {
                     Role::Secret(RuleId::KubernetesSecret)
                 }
                 _ if is_list && *tape.text(key) == *b"items" => Role::ListedSecret,
-                _ => self
-                    .sensitive(key)
-                    .or(named.filter(|_| VALUE_FIELDS.has(&tape.text(key))))
-                    .unwrap_or_else(|| self.entry_role(role, key)),
+                _ => {
+                    let as_value = named.filter(|_| VALUE_FIELDS.has(&tape.text(key)));
+                    surer(surer(self.sensitive(key), as_value), self.entry_role(role, key))
+                        .unwrap_or_default()
+                }
             };
-            if role != Role::Kept && !self.strings_only {
-                has_masked_key |= self.search(key);
+            if role != Role::Kept && !self.strings_only && self.search(key) {
+                self.renamed.insert(object);
             }
             self.visit(value, own_role, self.step(progress, || tape.text(key).into_owned()));
-        }
-        if has_masked_key {
-            let suffixes = edit::keep_keys_apart(tape, object, &self.edits[first_edit..]);
-            self.edits.extend(suffixes);
         }
     }
 
@@ -187,17 +199,13 @@ impl Judge<'_> {
     }
 
     /// A plural holds one secret under each key, as in `"passwords": {"ada": …}`.
-    fn entry_role(&self, map_role: Role, key: usize) -> Role {
-        let Role::Sensitive(map, _) = map_role else { return Role::Ordinary };
+    fn entry_role(&self, map_role: Role, key: usize) -> Option<Role> {
+        let Role::Sensitive(map, _) = map_role else { return None };
         let (map, key) = (self.tape.text(map), self.tape.text(key));
         let is_plural =
             ["passwords", "secrets", "tokens", "keys"].iter().any(|end| map.has_before(map.len(), end));
         let is_about_map = words_backwards(&key).next().is_some_and(|word| DESCRIPTORS.has(word));
-        if is_plural && !is_about_map && !self.engine.keys.is_exempt(&key) {
-            map_role
-        } else {
-            Role::Ordinary
-        }
+        (is_plural && !is_about_map && !self.engine.keys.is_exempt(&key)).then_some(map_role)
     }
 
     fn array(&mut self, array: usize, role: Role, progress: &Progress) {
@@ -255,8 +263,8 @@ impl Judge<'_> {
     /// Masks the secrets inside a string, and says whether there were any.
     #[inline]
     fn search(&mut self, token: usize) -> bool {
-        let before = self.edits.len();
-        if self.tape.tokens[token].is_marked || self.searches_every_string {
+        let (before, Token { is_marked, start, .. }) = (self.edits.len(), self.tape.tokens[token]);
+        if (is_marked || self.searches_every_string) && start >= self.pass.searched_len {
             self.search_text(token, &self.tape.text(token));
         }
         self.edits.len() > before
@@ -267,35 +275,28 @@ impl Judge<'_> {
         if let Some(edits) = self.judge_inner(text) {
             return self.edits.extend(edits.into_iter().map(|edit| Edit { token, ..edit }));
         }
-        let mut spans = engine.find(text);
-        // A mask over a stray quote can mend a broken document, which a second pass would then read as one.
-        if !spans.is_empty() && opens_document(text) {
-            let mut masked = Vec::new();
-            engine.write(text, 0..text.len(), &spans, &mut masked);
-            if self.judge_inner(&masked).is_some_and(|edits| !edits.is_empty()) {
-                spans = vec![Span::new(0..text.len(), spans[0].rule)];
-            }
-        }
-        self.edits.extend(spans.iter().map(|span| Edit::mask(engine, token, text, span)));
+        self.edits.extend(engine.find(text).iter().map(|span| Edit::mask(engine, token, text, span)));
     }
 
     /// The edits to the content of a string, if that is a document.
     fn judge_inner(&self, text: &[u8]) -> Option<Vec<Edit>> {
         let (engine, mut parser) = (self.engine, Parser::default());
-        let is_document = self.nesting < MAX_NESTING
-            && opens_document(text)
+        let is_document = self.pass.nesting < MAX_NESTING
+            && matches!(text.trim_ascii_start().first(), Some(b'{' | b'['))
             && parser.feed(text) == Step::Complete(text.trim_ascii_end().len())
             // A known value may be a whole document, such as a service account's key file.
             && !engine.known.as_ref().is_some_and(|known| known.is_across_strings(text));
         is_document.then(|| {
-            let inner = judge(engine, text, &mut parser.tokens, self.nesting + 1);
+            let inner = settle::edits(engine, text, &mut parser.tokens, self.pass.nesting + 1);
             edit::in_source(Tape { source: text, tokens: &parser.tokens }, &inner).collect()
         })
     }
 }
 
-fn opens_document(text: &[u8]) -> bool {
-    matches!(text.trim_ascii_start().first(), Some(b'{' | b'['))
+/// The first role there is, unless it is doubtful and the second is not.
+fn surer(first: Option<Role>, second: Option<Role>) -> Option<Role> {
+    let is_sure = |role: &Role| !matches!(role, Role::Sensitive(_, Sensitivity::Doubtful));
+    first.filter(is_sure).or(second.filter(is_sure)).or(first).or(second)
 }
 
 /// Whether the item after `name` in a list is its value, as in `["--token", "…"]` or a list of raw headers.

@@ -6,6 +6,7 @@ pub(crate) mod judge;
 mod marks;
 pub(crate) mod parse;
 pub(crate) mod path;
+mod settle;
 pub(crate) mod stream;
 mod string;
 mod tape;

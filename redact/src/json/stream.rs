@@ -3,9 +3,9 @@
 use std::fmt;
 
 use super::edit::{self, Edit};
-use super::judge::judge_marked;
 use super::marks::Marks;
 use super::parse::{Parser, Step};
+use super::settle;
 use super::tape::Tape;
 use crate::error::JsonError;
 use crate::finding::Finding;
@@ -205,7 +205,7 @@ impl JsonStream {
         self.is_in_broken = false;
         self.lines += self.parser.line_breaks + usize::from(source.ends_with(b"\n"));
         let engine = &self.redactor.engine;
-        let edits = judge_marked(engine, source, &self.parser.tokens, 0);
+        let edits = settle::edits_of_marked(engine, source, &mut self.parser.tokens, 0);
         let tape = Tape { source, tokens: &self.parser.tokens };
         let placed: Vec<Edit> =
             if edits.is_empty() { Vec::new() } else { edit::in_source(tape, &edits).collect() };

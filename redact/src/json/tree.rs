@@ -6,7 +6,7 @@ use std::io::Write;
 use serde_json::{Map, Value};
 
 use super::edit::{self, Edit};
-use super::judge::judge;
+use super::settle;
 use super::tape::{Kind, Tape, Token};
 use crate::engine::Engine;
 use crate::finding::{Finding, Position};
@@ -101,7 +101,7 @@ impl Layout {
 
 pub(crate) fn findings(engine: &Engine, root: &Value) -> Vec<Finding> {
     let mut layout = Layout::new(root, ByteArrays::AreNumbers);
-    let edits = judge(engine, &layout.source, &mut layout.tokens, 0);
+    let edits = settle::edits(engine, &layout.source, &mut layout.tokens, 0);
     let (mut findings, mut pointers) = (Vec::new(), edit::pointers(layout.tape(), &edits).into_iter());
     for edits in edits.chunk_by(|a, b| a.token == b.token) {
         let located = edits.iter().zip(&mut pointers);
@@ -115,7 +115,7 @@ pub(crate) fn findings(engine: &Engine, root: &Value) -> Vec<Finding> {
 
 pub(crate) fn redact(engine: &Engine, root: &mut Value, byte_arrays: ByteArrays) {
     let mut layout = Layout::new(root, byte_arrays);
-    let edits = judge(engine, &layout.source, &mut layout.tokens, 0);
+    let edits = settle::edits(engine, &layout.source, &mut layout.tokens, 0);
     let tape = layout.tape();
     let mut pending = vec![(0, root)];
     while let Some((index, value)) = pending.pop() {

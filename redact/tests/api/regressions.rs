@@ -29,6 +29,12 @@ const INPUTS: &[&[u8]] = &[
     b"ApiKey:\n cGFzc3dvcmQ9YWJy:\niKey:\n1",
     br#""token":[2,"W""#,
     br#""pwd":[8,"",8"#,
+    br#"{"passwords":{"pass:w":6}}"#,
+    br#"{"passwords":{"pwd:e":{"":"y"}}}"#,
+    br#"{"passwords":{"pwd=name":"y"}}"#,
+    br#"{"pwd=a Cookie: ":0,"pwd=b Cookie: ":1}"#,
+    br#"["-token","-cGFzc3dvcmQ9YWJ-\n"]"#,
+    br#"{"token":{"name":"token:u","v":"{"}}"#,
 ];
 
 #[test]

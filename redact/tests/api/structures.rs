@@ -23,6 +23,8 @@ fn structure_decides_what_is_masked() {
         r#"{"password": "«two words, and more»", "api_keys": ["«a1»", ["«b2»"]], "max_tokens": 5}"#,
         r#"{"credentials": {"user": "ada", "password": {"value": "«a1»"}}}"#,
         r#"{"passwords": {"ada": "«a1»", "count": 1}}"#,
+        r#"{"passwords": {"stripe_key": "«a1»", "token_ada": "«b2»"}}"#,
+        r#"{"password": {"name": "stripe_key", "value": "«a1»"}}"#,
         r#"[{"name": "DB_PASSWORD", "value": "«a1»"}, {"value": "«b2»", "name": "TOKEN"}, {"name": "HOST", "value": "db"}]"#,
         r#"{"key": "db.password", "value": {"stringValue": "«a1»"}}"#,
         r#"[{"Name": "/shop/db/password", "Value": "«a1»"}, {"Type": "SecureString", "Value": "«b2»"}]"#,
