@@ -9,10 +9,11 @@ use crate::{examples, promises};
 
 const GLUE: [&str; 16] =
     ["\n", "\n", "\r\n", "\n  ", " ", " ", "", "\"", "'", "\\", ":", "=", ",", "é", "\\n", "[REDACTED]"];
-const KEYS: [&str; 12] = [
+const KEYS: [&str; 15] = [
     "password", "token", "note", "name", "value", "key", "data", "kind", "auth", "args", "cookie", "secrets",
+    "pwd:a", "pwd=name", "shop_key",
 ];
-const WORDS: [&str; 6] = ["Secret", "DB_PASSWORD", "--token", "mysql", "-pa1", "ada"];
+const WORDS: [&str; 7] = ["Secret", "DB_PASSWORD", "--token", "mysql", "-pa1", "ada", "token:a"];
 
 struct Splicer {
     rng: Rng,

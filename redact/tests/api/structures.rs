@@ -1,5 +1,5 @@
 use serde_json::{Value, json};
-use stanchion_redact::Redactor;
+use stanchion_redact::{Redactor, Rule};
 
 use crate::support::{input_and_output, token};
 
@@ -52,6 +52,17 @@ fn a_number_under_a_sensitive_key_becomes_a_mask() {
 fn masked_keys_lose_no_entry() {
     let value = redacted(&Redactor::default(), json!({token(1): 1, token(2): 1, "[REDACTED]": 3}));
     assert_eq!(value, json!({"[REDACTED]": 3, "[REDACTED] (2)": 1, "[REDACTED] (3)": 1}));
+}
+
+#[test]
+fn a_document_that_never_settles_has_all_its_values_masked() {
+    // The key that gets ` (2)` is masked whole, which hands ` (2)` to the next.
+    let redactor = Redactor::builder().rule(Rule::new("second", r"seat \(2\)")).build().unwrap();
+    let chain = |len: u64| (0..len).map(|seed| (format!("{} seat", token(seed)), "free")).collect();
+    let values =
+        |len| redacted(&redactor, chain(len)).as_object().unwrap().values().cloned().collect::<Vec<_>>();
+    assert_eq!(values(4), ["free"; 4]);
+    assert_eq!(values(50), ["[REDACTED]"; 50]);
 }
 
 #[test]
