@@ -25,7 +25,7 @@ fn measure<T>(criterion: &mut Criterion, name: &str, text: &str, run: impl Fn(&s
 
 fn ordinary(criterion: &mut Criterion) {
     let (redactor, logs) = (Redactor::default(), logs());
-    let with_pii = Redactor::builder().pii(Pii::ALL.iter().copied()).build().expect("a valid configuration");
+    let with_pii = Redactor::builder().pii(Pii::ALL).build().expect("a valid configuration");
     let ((text, secrets), (dense, dense_secrets)) = (corpus::plant(&logs, 100), corpus::plant(&logs, 1));
     assert!(redactor.findings(&text).len() >= secrets.len());
     assert!(redactor.findings(&dense).len() >= dense_secrets.len());

@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 use stanchion_redact::{Differential, Pii, Redactor};
 
 static LEVELS: LazyLock<Differential> =
-    LazyLock::new(|| Differential::new(|| Redactor::builder().pii(Pii::ALL.iter().copied())));
+    LazyLock::new(|| Differential::new(|| Redactor::builder().pii(Pii::ALL)));
 static REDACTOR: LazyLock<Redactor> = LazyLock::new(Redactor::default);
 
 libfuzzer_sys::fuzz_target!(|text: &[u8]| {

@@ -1,5 +1,6 @@
 //! Configuration. Whatever is wrong with it fails at `build`, never at use.
 
+use std::borrow::Borrow;
 use std::borrow::Cow;
 use std::collections::HashSet;
 use std::fmt;
@@ -103,9 +104,9 @@ impl RedactorBuilder {
         self
     }
 
-    /// Masks these kinds of personal data too. `Pii::ALL.iter().copied()` gives every kind.
-    pub fn pii(mut self, kinds: impl IntoIterator<Item = Pii>) -> Self {
-        kinds.into_iter().for_each(|kind| self.pii.insert(kind));
+    /// Masks these kinds of personal data too. [`Pii::ALL`] gives every kind.
+    pub fn pii(mut self, kinds: impl IntoIterator<Item = impl Borrow<Pii>>) -> Self {
+        kinds.into_iter().for_each(|kind| self.pii.insert(*kind.borrow()));
         self
     }
 

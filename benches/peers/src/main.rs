@@ -54,7 +54,7 @@ fn compare(logs: &str, config: &str) -> Result<String> {
     );
 
     let ours = Redactor::default();
-    let with_pii = Redactor::builder().pii(Pii::ALL.iter().copied()).build()?;
+    let with_pii = Redactor::builder().pii(Pii::ALL).build()?;
     let imported = Redactor::builder().rules(RuleSet::from_toml(config)?);
     let (with_gitleaks, only_gitleaks) =
         (imported.clone().build()?, imported.dangerous_without_default_rules().decode_depth(0).build()?);

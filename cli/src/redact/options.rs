@@ -53,7 +53,7 @@ impl Options {
     pub(super) fn redactor(&self) -> Result<Redactor, Failure> {
         let mut builder = Redactor::builder().replacement(self.replacement()?);
         if let Some(kinds) = &self.pii {
-            builder = builder.pii(if kinds.is_empty() { Pii::ALL } else { kinds }.iter().copied());
+            builder = builder.pii(if kinds.is_empty() { Pii::ALL } else { kinds });
         }
         for path in &self.rules {
             let text = input::read_text(Some(path), MAX_RULE_FILE_LEN)?;

@@ -78,11 +78,13 @@ pub(super) fn first_line(text: &[u8], mut line: usize) -> usize {
 }
 
 impl Cursor {
-    fn advance(&mut self, text: &[u8], to: usize) {
-        let from = self.at.min(to);
+    /// Returns whether it has come to a line that continues an earlier one.
+    fn advance(&mut self, text: &[u8], to: usize) -> bool {
+        let (from, mut is_continued) = (self.at.min(to), false);
         if let Some(offset) = memchr::memrchr(b'\n', &text[from..to]) {
             let start = first_line(text, from + offset + 1);
             *self = Self { at: start, flags: &[], first_line: start };
+            is_continued = start <= from + offset;
         }
         while self.at < to {
             let end = text.skip(self.at, |byte| URL_SAFE.has(byte));
@@ -110,6 +112,7 @@ impl Cursor {
             }
             self.at = end;
         }
+        is_continued
     }
 }
 
@@ -153,7 +156,9 @@ impl Search<'_> {
         if text.at(start + 1) == b'S' && text.has_before(start, "sudo ") {
             return self.echoed(start, None);
         }
-        self.done.command.advance(text, start);
+        if self.done.command.advance(text, start) {
+            self.read(self.done.command.first_line..start + 1);
+        }
         let is_given = |(flag, _): &&(&str, Takes)| text.rest(start).starts_with(flag.as_bytes());
         let Some(&(flag, takes)) = self.done.command.flags.iter().find(is_given) else { return };
         self.tie(self.done.command.first_line..start + 1);

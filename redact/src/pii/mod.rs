@@ -72,6 +72,10 @@ impl Kinds {
         self.0[kind as usize] = true;
     }
 
+    pub(crate) fn has(self, kind: Pii) -> bool {
+        self.0[kind as usize]
+    }
+
     pub(crate) fn iter(self) -> impl Iterator<Item = Pii> {
         Pii::ALL.iter().copied().filter(move |&kind| self.0[kind as usize])
     }

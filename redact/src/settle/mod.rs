@@ -32,6 +32,7 @@ pub(crate) fn lines(engine: &Engine, text: &[u8], found: &mut Found) {
     let mut doubts = found.doubts.iter().copied().peekable();
     let mut region = Region::new(text, &found.spans, &found.reads);
     let (mut added, mut written) = (Vec::new(), Written::new(engine, text));
+    let finds_ipv6 = engine.pii.has(Pii::Ipv6);
     let mut next = 0;
     while let Some(span) = found.spans.get(next) {
         prefetch::at(text, found.spans.get(next + SPANS_AHEAD).map_or(0, |later| later.start));
@@ -40,6 +41,8 @@ pub(crate) fn lines(engine: &Engine, text: &[u8], found: &mut Found) {
         let hides_quote = text[span.range()].iter().fold(false, |any, &byte| any | (byte == b'"'));
         // A number that gains quotes changes what is taken for a list, or for its end.
         let mut is_suspect = hides_quote || span.quotes.is_some();
+        // What stands before a colon may be an address once nothing of the secret continues it.
+        is_suspect |= finds_ipv6 && text.before(span.start) == b':';
         is_suspect = is_suspect || !stands_alone(text, span) || region.is_read_across(span);
         // Looking no further than the doubt keeps a long line from being read once for each span.
         if let Some(doubt) = std::iter::from_fn(|| doubts.next_if(|&doubt| doubt < span.end)).last() {
@@ -79,6 +82,8 @@ fn stands_alone(text: &[u8], span: &Span) -> bool {
         && !matches!(after, b'@' | b'.' | b'-')
         || is_border(before, text.before(span.start.saturating_sub(1)))
             && !(is_quote(after) && text.at(span.end + 1).is_ascii_alphabetic())
+            // The mask may hide the name of a field, or the start of an address.
+            && !matches!(after, b':' | b'=')
             && is_border(after, text.at(span.end + 1))
 }
 

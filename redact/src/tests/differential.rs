@@ -11,9 +11,8 @@ use proptest::sample::select;
 use super::formats::examples;
 use crate::{Differential, Pii, Redactor, detect};
 
-static LEVELS: LazyLock<Differential> = LazyLock::new(|| {
-    Differential::new(|| Redactor::builder().sensitive_key("pin").pii(Pii::ALL.iter().copied()))
-});
+static LEVELS: LazyLock<Differential> =
+    LazyLock::new(|| Differential::new(|| Redactor::builder().sensitive_key("pin").pii(Pii::ALL)));
 
 const SECRETS: [&str; 14] = [
     "password=a",

@@ -62,10 +62,7 @@ impl Splicer {
 }
 
 fn redactors() -> [Redactor; 2] {
-    [
-        Redactor::default(),
-        Redactor::builder().pii(Pii::ALL.iter().copied()).known_value("registry.example").build().unwrap(),
-    ]
+    [Redactor::default(), Redactor::builder().pii(Pii::ALL).known_value("registry.example").build().unwrap()]
 }
 
 /// Set `STANCHION_ROUNDS` for a longer search.

@@ -1,7 +1,7 @@
 //! Inputs that once broke a promise, found by fuzzing or by a long run of the property tests.
 
 use serde_json::json;
-use stanchion_redact::Redactor;
+use stanchion_redact::{Pii, Redactor};
 
 use crate::promises;
 
@@ -35,18 +35,22 @@ const INPUTS: &[&[u8]] = &[
     br#"{"pwd=a Cookie: ":0,"pwd=b Cookie: ":1}"#,
     br#"["-token","-cGFzc3dvcmQ9YWJ-\n"]"#,
     br#"{"token":{"name":"token:u","v":"{"}}"#,
+    b"redis-cli PASS=curl\\\n -ag",
+    br"pass:$6$MGFiY2,RlZmdoaWppassword:\",
+    b"$6$::::::::::::::::::::::02::0",
 ];
 
 #[test]
 fn each_keeps_every_promise() {
-    let redactor = Redactor::default();
-    for input in INPUTS {
-        promises::hold_for_text(&redactor, input);
-        promises::hold_for_stream(&redactor, input, &[1]);
-        let text = String::from_utf8_lossy(input);
-        let value = text.parse().unwrap_or_else(|_| json!({&*text: [text, "q7Xa4vA91kLm"]}));
-        promises::hold_for_json(&redactor, &value, "no secret is planted");
-        promises::hold_for_text(&redactor, value.to_string().as_bytes());
+    for redactor in [Redactor::default(), Redactor::builder().pii(Pii::ALL).build().unwrap()] {
+        for input in INPUTS {
+            promises::hold_for_text(&redactor, input);
+            promises::hold_for_stream(&redactor, input, &[1]);
+            let text = String::from_utf8_lossy(input);
+            let value = text.parse().unwrap_or_else(|_| json!({&*text: [text, "q7Xa4vA91kLm"]}));
+            promises::hold_for_json(&redactor, &value, "no secret is planted");
+            promises::hold_for_text(&redactor, value.to_string().as_bytes());
+        }
     }
 }
 
