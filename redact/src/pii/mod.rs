@@ -93,6 +93,9 @@ pub(crate) fn find(search: &mut Search<'_>) {
 pub(crate) fn check(search: &mut Search<'_>, kind: Pii, at: usize) {
     if let Some(range) = kind.verify(search.text, at) {
         search.mask(range, RuleId::Pii(kind));
+    } else if kind == Pii::UsSsn && layout_end(search.text, at, ssn::SPACED).is_some() {
+        // The columns beside it may go under a mask.
+        search.doubt(at);
     }
 }
 

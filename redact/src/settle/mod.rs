@@ -16,7 +16,7 @@ use crate::pii::Pii;
 use crate::rules::RuleId;
 use crate::scan::prefetch;
 use crate::span::{self, Span};
-use crate::text::class::is_quote;
+use crate::text::class::{HEX, is_quote, is_space};
 use crate::text::{Peek, lines};
 
 /// After this many rounds, a line that still changes is masked whole, to keep time linear.
@@ -41,6 +41,9 @@ pub(crate) fn lines(engine: &Engine, text: &[u8], found: &mut Found) {
         let hides_quote = text[span.range()].iter().fold(false, |any, &byte| any | (byte == b'"'));
         // A number that gains quotes changes what is taken for a list, or for its end.
         let mut is_suspect = hides_quote || span.quotes.is_some();
+        // A value that ended at a blank under the mask now runs on into the punctuation behind it.
+        let ends_word = is_space(text.at(span.end)) || is_quote(text.at(span.end));
+        is_suspect |= !ends_word && text[span.range()].contains(&b' ');
         // What stands before a colon may be an address once nothing of the secret continues it.
         is_suspect |= finds_ipv6 && text.before(span.start) == b':';
         is_suspect = is_suspect || !stands_alone(text, span) || region.is_read_across(span);
@@ -77,14 +80,26 @@ fn stands_alone(text: &[u8], span: &Span) -> bool {
             || matches!(near, b'\n' | b'\r')
     };
     let (before, after) = (text.before(span.start), text.at(span.end));
-    span.rule == RuleId::Pii(Pii::Ipv4)
-        && !matches!(before, b'@' | b'.' | b'-')
-        && !matches!(after, b'@' | b'.' | b'-')
+    span.rule == RuleId::Pii(Pii::Ipv4) && ipv4_stands_alone(text, span)
         || is_border(before, text.before(span.start.saturating_sub(1)))
             && !(is_quote(after) && text.at(span.end + 1).is_ascii_alphabetic())
             // The mask may hide the name of a field, or the start of an address.
             && !matches!(after, b':' | b'=')
             && is_border(after, text.at(span.end + 1))
+}
+
+/// Logs are full of addresses between slashes, colons and digits, which need no second search.
+#[inline]
+fn ipv4_stands_alone(text: &[u8], span: &Span) -> bool {
+    let ends_alone = match text.at(span.end) {
+        b':' => {
+            let port_end = text.skip_at_most(span.end + 1, 5, |byte| byte.is_ascii_digit());
+            let next = text.at(port_end);
+            !HEX.has(next) && (next != b':' || is_space(text.at(port_end + 1)))
+        }
+        after => !matches!(after, b'@' | b'.' | b'-' | b'+' | b'(' | b'_' | b'%'),
+    };
+    ends_alone && !matches!(text.before(span.start), b'@' | b'.' | b'-')
 }
 
 /// Grows the region's spans until it holds nothing to mask once written. Returns whether they grew.
