@@ -37,16 +37,11 @@ pub(crate) fn lines(engine: &Engine, text: &[u8], found: &mut Found) {
     while let Some(span) = found.spans.get(next) {
         prefetch::at(text, found.spans.get(next + SPANS_AHEAD).map_or(0, |later| later.start));
         while doubts.next_if(|&doubt| doubt < region.lines.end).is_some() {}
-        // A quote that goes under a mask changes which strings are open on the rest of its line.
-        let hides_quote = text[span.range()].iter().fold(false, |any, &byte| any | (byte == b'"'));
-        // A number that gains quotes changes what is taken for a list, or for its end.
-        let mut is_suspect = hides_quote || span.quotes.is_some();
-        // A value that ended at a blank under the mask now runs on into the punctuation behind it.
-        let ends_word = is_space(text.at(span.end)) || is_quote(text.at(span.end));
-        is_suspect |= !ends_word && text[span.range()].contains(&b' ');
         // What stands before a colon may be an address once nothing of the secret continues it.
-        is_suspect |= finds_ipv6 && text.before(span.start) == b':';
-        is_suspect = is_suspect || !stands_alone(text, span) || region.is_read_across(span);
+        let mut is_suspect = finds_ipv6 && text.before(span.start) == b':'
+            || changes_syntax(text, span)
+            || !stands_alone(text, span)
+            || region.is_read_across(span);
         // Looking no further than the doubt keeps a long line from being read once for each span.
         if let Some(doubt) = std::iter::from_fn(|| doubts.next_if(|&doubt| doubt < span.end)).last() {
             is_suspect |= doubt >= span.start || memchr::memchr(b'\n', &text[doubt..span.start]).is_none();
@@ -69,6 +64,16 @@ pub(crate) fn lines(engine: &Engine, text: &[u8], found: &mut Found) {
         found.spans.append(&mut added);
         span::merge(&mut found.spans);
     }
+}
+
+/// Whether the mask hides or adds a byte that the rest of its line is read by.
+#[inline]
+fn changes_syntax(text: &[u8], span: &Span) -> bool {
+    // A value that ended at a hidden blank now runs on, unless the line or the string ends here.
+    let goes_on = !matches!(text.at(span.end), b'\n' | b'\r') && !is_quote(text.at(span.end));
+    // A hidden quote changes which strings are open, and a number's new quotes where a list ends.
+    let is_syntax = |byte: u8| (byte == b'"') | (goes_on & (byte == b' '));
+    span.quotes.is_some() || text[span.range()].iter().fold(false, |any, &byte| any | is_syntax(byte))
 }
 
 /// Whether the bytes on both sides end a word for every rule, so that a mask opens no new start.
