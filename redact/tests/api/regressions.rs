@@ -41,6 +41,7 @@ const INPUTS: &[&[u8]] = &[
     b"1.2.4.4+55550123",
     b"1.2.4.4(555) 555-0123",
     b"0.0.0.1:::3:",
+    b"PRIVATE KEY--\npass=\"\"\"[\ns\"\"\"otdbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbb",
     b"token: +5555 0123 ->e",
     b"API key: +1555555 0[",
     b"1\n123 45 6789\n0",
