@@ -69,6 +69,8 @@ pub(crate) struct Found {
 pub(crate) struct Reach {
     /// Stretches that have to be searched in one piece.
     pub(crate) ties: Vec<Range<usize>>,
+    /// From each anchor to the last line that it looked at, whatever it then decided.
+    looks: Vec<Range<usize>>,
     /// The first place whose verdict waits for more text.
     pub(crate) undecided: Option<usize>,
 }
@@ -76,6 +78,20 @@ pub(crate) struct Reach {
 impl Reach {
     pub(crate) fn wait_at(&mut self, anchor: usize) {
         self.undecided = Some(self.undecided.map_or(anchor, |first| first.min(anchor)));
+    }
+
+    fn look(&mut self, range: Range<usize>) {
+        match self.looks.last_mut().filter(|last| last.start == range.start) {
+            Some(last) => last.end = last.end.max(range.end),
+            None => self.looks.push(range),
+        }
+    }
+
+    /// The first line whose verdict a mask on the undecided `line` could change. It goes back one step
+    /// only, so that a run of lines that each look at the next still flows.
+    pub(crate) fn first_reader_of(&self, text: &[u8], line: usize) -> usize {
+        let readers = self.looks.iter().filter(|look| look.contains(&line)).map(|look| look.start);
+        lines::start(text, readers.fold(command::first_line(text, line), usize::min))
     }
 }
 
@@ -150,12 +166,25 @@ impl<'a> Search<'a> {
         let next = lines::next(self.text, at);
         if next < self.text.len() {
             self.read(anchor..next + 1);
+            if let Some(reach) = &mut self.found.reach {
+                reach.look(anchor..next + 1);
+            }
             return Some(next);
         }
         if let Some(reach) = &mut self.found.reach {
             reach.wait_at(anchor);
         }
         None
+    }
+
+    /// Says that a mask makes one line of `range`, which brings its neighbours closer to each other.
+    fn join_lines(&mut self, range: Range<usize>) {
+        let first = lines::start(self.text, range.start);
+        self.read(command::first_line(self.text, first)..range.end);
+        if pair::leading_value(self.text, first).is_some() {
+            self.next_line(range.start, range.end);
+        }
+        self.tie(range);
     }
 
     /// Notes that the lines of `range` were read together. Each line's ends are looked for once.

@@ -33,7 +33,7 @@ pub(super) fn label_before(text: &[u8], start: usize) -> Option<Range<usize>> {
 }
 
 /// Where the value starts, if the line at `line` is a `value` field that a `name` may follow.
-fn leading_value(text: &[u8], line: usize) -> Option<(Range<usize>, usize)> {
+pub(super) fn leading_value(text: &[u8], line: usize) -> Option<(Range<usize>, usize)> {
     let first = lines::first_visible(text, line);
     // A list item's first field, or an object's: any later one has had its name already.
     let label = match text.at(first) {

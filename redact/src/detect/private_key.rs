@@ -284,8 +284,7 @@ impl Search<'_> {
                 pending[gap] = short.unwrap_or_default();
                 gap += 1;
             } else {
-                // A value that starts on this line may yet join it to a later one, under one mask.
-                return self.tie(anchor..line + 1);
+                return;
             }
             if is_end {
                 return;

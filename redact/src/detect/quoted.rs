@@ -97,7 +97,9 @@ impl Search<'_> {
                 end += 1;
             }
             if text.at(end) != b'\n' {
-                self.tie(anchor..end + 3);
+                if from > start {
+                    self.join_lines(anchor..end + 3);
+                }
                 let first = text.skip_at_most(start, end - start, is_break);
                 return (first..text.skip_back(end, end - first, is_break), end + 3);
             }
@@ -127,7 +129,7 @@ impl Search<'_> {
                 return None;
             }
             if mark < content.end {
-                self.tie(anchor..mark + 1);
+                self.join_lines(anchor..mark + 1);
                 return matches!(&text[mark + 1..content.end], b"" | b"," | b";").then_some(mark);
             }
             at = content.end;

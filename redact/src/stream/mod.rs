@@ -146,6 +146,9 @@ impl Stream {
         let (spans, reach) = self.search(finished);
         let wanted = detect::wanted_by_later_lines(&self.redactor.engine, finished);
         let mut point = lines::start(finished, wanted.min(reach.undecided.unwrap_or(wanted)));
+        if point < finished.len() {
+            point = reach.first_reader_of(finished, point);
+        }
         let mut ties: Vec<Range<usize>> =
             reach.ties.into_iter().chain(spans.iter().map(Span::range)).collect();
         ties.sort_unstable_by_key(|tie| tie.end);

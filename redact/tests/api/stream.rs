@@ -110,3 +110,13 @@ fn a_line_that_is_held_does_not_hold_the_finished_lines_before_it() {
     let pieces = ["name: DB_PASSWORD\nvalue: a1\ndata:\n"];
     assert_eq!(after_each(&pieces), ["name: DB_PASSWORD\nvalue: [REDACTED]\n"]);
 }
+
+#[test]
+fn a_run_of_lines_that_each_look_at_the_next_still_flows() {
+    let line = "12:00:01 name: API_TOKEN\n";
+    let (mut stream, mut out) = (Redactor::default().stream(), Vec::new());
+    for pushed in 1..50usize {
+        stream.push(line.as_bytes(), &mut out);
+        assert_eq!(out, line.repeat(pushed.saturating_sub(2)).as_bytes());
+    }
+}
