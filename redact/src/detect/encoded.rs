@@ -159,7 +159,7 @@ fn base64_run(text: &[u8], part: Range<usize>, floor: usize) -> Range<usize> {
 
 /// Whether the data URL whose payload starts at `payload` is an image, a font or a recording.
 fn is_media(text: &[u8], payload: usize) -> bool {
-    let kind = text.skip_back(payload, 48, |byte| byte != b':');
+    let kind = text.skip_back(payload, 48, |byte| byte != b':' && byte != b'\n');
     ["image", "font", "audio", "video"].iter().any(|media| text.has(kind, media))
 }
 

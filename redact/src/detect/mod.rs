@@ -36,6 +36,7 @@ use crate::engine::Engine;
 use crate::rules::RuleId;
 use crate::rules::shape::Tail;
 use crate::span::Span;
+use crate::text::escapes::skip_padding;
 use crate::text::quotes::OpenStrings;
 use crate::text::{Peek, lines};
 
@@ -216,9 +217,18 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Skips blanks, colour codes and up to two line breaks.
+    /// Skips blanks, colour codes and up to two line breaks, inside what is known to be one construct.
     fn skip_layout(&mut self, anchor: usize, at: usize) -> Option<usize> {
-        let mut at = crate::text::escapes::skip_padding(self.text, at);
+        let end = self.look_past_layout(anchor, at)?;
+        if end > at && end > skip_padding(self.text, at) {
+            self.tie(anchor..end + 1);
+        }
+        Some(end)
+    }
+
+    /// The same, to see whether the construct goes on. If it does, the caller ties its lines.
+    fn look_past_layout(&mut self, anchor: usize, at: usize) -> Option<usize> {
+        let mut at = skip_padding(self.text, at);
         for _ in 0..2 {
             let backslashes = self.text.skip_at_most(at, 8, |byte| byte == b'\\');
             at = match self.text.at(backslashes) {
@@ -226,8 +236,7 @@ impl<'a> Search<'a> {
                 b'n' | b'r' if backslashes > at => backslashes + 1,
                 _ => break,
             };
-            at = crate::text::escapes::skip_padding(self.text, at);
-            self.tie(anchor..at + 1);
+            at = skip_padding(self.text, at);
         }
         Some(at)
     }

@@ -129,7 +129,7 @@ impl Search<'_> {
         for _ in 0..6 {
             let after_comma =
                 skip_padding(text, at) + usize::from(matches!(text.at(skip_padding(text, at)), b',' | b'>'));
-            let Some(mut label) = self.skip_layout(anchor, after_comma) else { break };
+            let Some(mut label) = self.look_past_layout(anchor, after_comma) else { break };
             let is_element = text.at(label) == b'<';
             let quote = Quote::starting_at(text, label);
             label += quote.map_or(usize::from(is_element), Quote::len);

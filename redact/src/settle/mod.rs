@@ -124,11 +124,15 @@ fn settle(
         let undecided =
             again.reach.and_then(|reach| reach.undecided).map(|at| written.original(at, &region.spans).start);
         if let Some(anchor) = undecided.filter(|&anchor| anchor < region.masked_end()) {
-            if region.lines.end < text.len() {
-                region.grow();
-                continue;
-            } else if let Some(reach) = reach {
+            let has_more = region.lines.end < text.len();
+            // A stream has to settle the very lines that one call would.
+            if (!has_more || region.grow())
+                && let Some(reach) = reach
+            {
                 reach.wait_at(anchor);
+            }
+            if has_more {
+                continue;
             }
         }
         fit::to_syntax(engine, &written.text, &mut again.spans);

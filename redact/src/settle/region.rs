@@ -54,10 +54,12 @@ impl<'a> Region<'a> {
     }
 
     /// Takes in more lines: one at first, and then twice as much each time, to keep time linear.
-    pub(super) fn grow(&mut self) {
+    /// Returns whether a longer text would have given it more.
+    pub(super) fn grow(&mut self) -> bool {
         self.growth += 1;
-        let more = if self.growth > 2 { self.lines.len() } else { 0 };
-        self.reach((self.lines.end + more).min(self.text.len()));
+        let wanted = self.lines.end + if self.growth > 2 { self.lines.len() } else { 0 };
+        self.reach(wanted.min(self.text.len()));
+        wanted >= self.text.len()
     }
 
     /// The end of the last line that has a span.
