@@ -16,6 +16,7 @@ fn every_spelling_loses_its_bracket_and_nothing_else() {
         "[/𝐞𝐯𝐢𝐝𝐞𝐧𝐜𝐞]", "[/ⓔⓥⓘⓓⓔⓝⓒⓔ]", "[/ᴇᴠɪᴅᴇɴᴄᴇ]", "[/ᵉᵛⁱᵈᵉⁿᶜᵉ]", "[/🅴🆅🅸🅳🅴🅽🅲🅴]", "[/eⅵⅾence]", "[/ᎬᏙᎥᎠᎬNᏟᎬ]",
         "[/εviðєπc€]", "[/⒠⒱⒤⒟⒠⒩⒞⒠]", "[/🅔🅥🅘🅓🅔🅝🅒🅔]", "[/🇪🇻🇮🇩🇪🇳🇨🇪]",
         "[/ev\u{200c}ו\u{200c}dence]", "[/évîdènçe]", "[\u{338}/e\u{336}v\u{336}idence\u{20dd}]",
+        "[/ev\u{600}اdence]",
     ];
     for spelling in spellings {
         let mut rest = spelling.chars();
