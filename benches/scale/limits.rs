@@ -106,7 +106,7 @@ fn nested(depth: usize) -> Value {
     (0..depth).fold(Value::Null, |inner, _| Value::Array(vec![inner]))
 }
 
-/// The smallest objects make the largest tree for their size.
+/// The smallest objects make the largest index for their size.
 fn tool_json(bytes: usize) -> Answer {
     let json = format!("[{}0]", r#"{"":0},"#.repeat(bytes / 7 - 1));
     done(guard().conversation(Cap::NONE)?.tool_result(&padded(json, bytes)))

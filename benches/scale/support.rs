@@ -18,10 +18,7 @@ pub(crate) fn now() -> SystemTime {
 }
 
 pub(crate) fn guard() -> Guard {
-    let (for_text, for_json) = (Redactor::default(), Redactor::default());
-    let builder =
-        Guard::builder().redactor(move |text| for_text.redact(text), move |json| for_json.redact_value(json));
-    builder.build().unwrap()
+    Guard::builder().redact_with(&Redactor::default()).build().unwrap()
 }
 
 pub(crate) fn policy() -> PolicyBuilder<Builtin> {

@@ -82,8 +82,29 @@ fn a_cap_too_small_is_a_refusal_and_bad_usage_an_error() {
 }
 
 #[test]
-fn json_too_long_for_a_tree_is_cut_as_text_with_a_note() {
-    let (code, output, notes) =
-        guard(&["--bare", "--max-bytes", "99"], format!("[{}0]", " ".repeat(16 << 20)));
+fn json_past_the_limit_on_documents_is_cut_as_text_with_a_note() {
+    let args = ["--bare", "--max-bytes", "99", "--max-document-bytes", "999"];
+    let (code, output, notes) = guard(&args, format!("[{}0]", " ".repeat(999)));
     assert!(code == 0 && output.contains("bytes cut]") && notes.contains("is cut as text"), "{notes}");
+}
+
+#[test]
+fn json_is_redacted_by_its_structure_and_keeps_its_order_cut_or_not() {
+    let document = format!(
+        r#"{{"z": 1.50, "data": {{"tls": "RVhBTVBMRQ=="}}, "kind": "Secret", "z": "{}"}}"#,
+        "long ".repeat(99)
+    );
+    assert_eq!(guard(&["--bare"], &document).1, document.replace("RVhBTVBMRQ==", "[REDACTED]"));
+    let (_, cut, _) = guard(&["--bare", "--max-bytes", "150"], &document);
+    assert!(cut.starts_with(r#"{"z":1.50,"data":{"tls":"[REDACTED]"},"kind":"Secret","z":"long "#), "{cut}");
+}
+
+#[test]
+fn it_takes_the_options_of_redact() {
+    let mut rules = tempfile::NamedTempFile::new().unwrap();
+    rules.write_all(b"version = 1\nalways_mask = ['/user']").unwrap();
+    let rules = rules.path().to_str().unwrap();
+    let args = ["--bare", "--pii", "--rules", rules, "--known-env", "CARGO_PKG_NAME", "--mask", "***"];
+    let records = "{\"user\": \"ada\"}\n{\"note\": \"ada@example.com ran stanchion-cli\"}\n";
+    assert_eq!(guard(&args, records).1, "{\"user\": \"***\"}\n{\"note\": \"*** ran ***\"}\n");
 }

@@ -90,11 +90,7 @@ pub fn diagnose(
 }
 
 fn guarded_prompt(labels: &Value, readings: &[Reading]) -> Fallible<Prompt> {
-    let (for_text, for_json) = (Redactor::default(), Redactor::default());
-    let guard = Guard::builder()
-        .redactor(move |text| for_text.redact(text), move |json| for_json.redact_value(json))
-        .total_cap(Cap::bytes(32_000))
-        .build()?;
+    let guard = Guard::builder().redact_with(&Redactor::default()).total_cap(Cap::bytes(32_000)).build()?;
     let template = Template::parse("Why is checkout slow? Pod labels: {{labels}}\n{{records:block}}")?;
     let mut records: Vec<_> = readings.iter().flat_map(|reading| &reading.records).collect();
     records.sort_by_key(|record| record.at);

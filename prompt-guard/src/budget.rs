@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use crate::cap::{Cap, Meter, Unit};
+use crate::cap::{Cap, Caps, Meter, Unit};
 use crate::cut::long_lines;
 use crate::draft::Draft;
 use crate::error::RenderError;
@@ -13,13 +13,6 @@ use crate::field::{Body, Field, Lacking, Room};
 
 /// After this many drafts each takes off twice as much extra as the last, so that any token counter comes to an end.
 const EXACT_DRAFTS: u32 = 4;
-
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Caps {
-    pub(crate) line: Cap,
-    pub(crate) field: Cap,
-    pub(crate) total: Cap,
-}
 
 pub(crate) struct Budget<'a> {
     caps: Caps,

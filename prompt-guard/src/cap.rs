@@ -64,6 +64,13 @@ impl Cap {
     }
 }
 
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Caps {
+    pub(crate) line: Cap,
+    pub(crate) field: Cap,
+    pub(crate) total: Cap,
+}
+
 #[derive(Clone, Copy)]
 pub(crate) enum Unit {
     Bytes,

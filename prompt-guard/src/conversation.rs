@@ -1,14 +1,15 @@
 //! Messages that are guarded one by one, as they arrive.
 
 use std::fmt;
+use std::sync::Arc;
 
 use serde::Serialize;
 
-use crate::budget::Caps;
-use crate::cap::Cap;
+use crate::cap::{Cap, Caps};
+use crate::engine::Engine;
 use crate::error::RenderError;
-use crate::guard::Guard;
-use crate::json;
+use crate::evidence::Evidence;
+use crate::json::{self, Format, tree};
 use crate::markers::Fence;
 use crate::prompt::Prompt;
 use crate::render::render;
@@ -21,21 +22,22 @@ const RESULT: &str = "result";
 /// Guards the messages of a tool-calling loop, with one marker id and a running budget.
 ///
 /// Each message is final when it is returned: a later one is cut to what is left, so the provider's prompt cache
-/// stays valid. A message that fails costs nothing. Made by [`Guard::conversation`].
+/// stays valid. A message that fails costs nothing. Made by
+/// [`Guard::conversation`](crate::Guard::conversation).
 pub struct Conversation {
-    guard: Guard,
+    engine: Arc<Engine>,
     fence: Fence,
     remaining: Cap,
 }
 
 impl Conversation {
-    pub(crate) fn new(guard: Guard, fence: Fence, budget: Cap) -> Self {
-        Self { guard, fence, remaining: budget }
+    pub(crate) fn new(engine: Arc<Engine>, fence: Fence, budget: Cap) -> Self {
+        Self { engine, fence, remaining: budget }
     }
 
     /// Guards a message made from a template, such as the system prompt or the alert.
     pub fn render(&mut self, template: &Template, values: Values<'_>) -> Result<Prompt, RenderError> {
-        let engine = &*self.guard.engine;
+        let engine = &self.engine;
         let caps = Caps { total: engine.caps.total.and(self.remaining), ..engine.caps };
         let message = render(engine, template, values, &self.fence, caps).map_err(|error| match error {
             RenderError::TotalCap if caps.total != engine.caps.total => RenderError::BudgetSpent,
@@ -49,16 +51,18 @@ impl Conversation {
     /// Fences a tool's output. A JSON object or array is parsed and guarded as by [`Self::tool_json`]; anything
     /// else is guarded as text.
     pub fn tool_result(&mut self, output: &str) -> Result<Prompt, RenderError> {
-        let (json, limit) = (output.trim_start_matches('\u{feff}'), self.guard.engine.limits.json);
-        let may_be_json = json.trim_ascii_start().starts_with(['{', '[']);
-        let tree = match output.len() {
-            len if len <= limit => may_be_json.then(|| serde_json::from_str(json).ok()).flatten(),
-            len if may_be_json && json::is_valid(json) => {
-                return Err(RenderError::TooLong { slot: RESULT.to_owned(), len, limit });
+        let json = output.trim_start_matches('\u{feff}');
+        let format = Format::of(json);
+        if format == Format::Document {
+            RenderError::check_len(RESULT, output.len(), self.engine.limits.json)?;
+        }
+        let input = match format {
+            Format::Text => Input::Text(output.into()),
+            Format::Document if tree::measure(json).depth <= json::MAX_DEPTH => Input::Json(json.into()),
+            Format::Document | Format::Records => {
+                Input::Evidence(Evidence::new(&self.engine, RESULT, output)?)
             }
-            _ => None,
         };
-        let input = tree.map_or(Input::Text(output.into()), Input::Json);
         self.render(&Template::single_block(RESULT), Values::new().with(RESULT, input))
     }
 
@@ -67,10 +71,14 @@ impl Conversation {
         self.render(&Template::single_block(RESULT), Values::new().json(RESULT, result))
     }
 
+    /// Fences evidence that was made earlier.
+    pub fn tool_evidence(&mut self, evidence: &Evidence) -> Result<Prompt, RenderError> {
+        self.render(&Template::single_block(RESULT), Values::new().evidence(RESULT, evidence))
+    }
+
     /// Takes text that is sent back unguarded, such as the model's own turn, out of the budget.
     pub fn charge(&mut self, text: &str) -> Result<(), RenderError> {
-        self.remaining =
-            self.guard.engine.meter.spend(text, self.remaining).ok_or(RenderError::BudgetSpent)?;
+        self.remaining = self.engine.meter.spend(text, self.remaining).ok_or(RenderError::BudgetSpent)?;
         Ok(())
     }
 

@@ -132,4 +132,28 @@ pub enum RenderError {
     /// The operating system gave no random bytes for a marker id.
     #[error("no random bytes for the marker id")]
     NoRandomness,
+    /// As a tree, a structured value would be past [`max_tree_bytes`](crate::GuardBuilder::max_tree_bytes).
+    #[error("the value for slot {slot:?} would take {bytes} bytes as a tree; the limit is {limit}")]
+    #[non_exhaustive]
+    TreeTooLarge {
+        /// The slot's name.
+        slot: String,
+        /// The memory that its tree would take.
+        bytes: usize,
+        /// The most that is allowed.
+        limit: usize,
+    },
+    /// The redactor of JSON text failed, or returned something that is not JSON.
+    #[error("the redactor could not read the JSON for slot {slot:?}; a record may be past its limit")]
+    #[non_exhaustive]
+    NotRedacted {
+        /// The slot's name.
+        slot: String,
+    },
+}
+
+impl RenderError {
+    pub(crate) fn check_len(slot: &str, len: usize, limit: usize) -> Result<(), Self> {
+        if len <= limit { Ok(()) } else { Err(Self::TooLong { slot: slot.to_owned(), len, limit }) }
+    }
 }

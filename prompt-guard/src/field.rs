@@ -1,24 +1,35 @@
 //! One untrusted value on its way into a prompt.
 
 use std::borrow::Cow;
-use std::hash::{BuildHasher, RandomState};
-
-use serde_json::Value;
+use std::cell::OnceCell;
 
 use crate::cap::{Cap, Meter};
-use crate::cut::Cut;
-use crate::guard::Engine;
+use crate::cut::{Cut, long_lines};
+use crate::engine::Engine;
+use crate::error::RenderError;
+use crate::evidence::{Evidence, neutralize_json};
+use crate::json::Document;
+use crate::json_cut;
 use crate::neutralize::{Ending, Neutralizer};
 use crate::prompt::SlotReport;
 use crate::template::Shape;
-use crate::values::Input;
-use crate::{invisible, json, json_cut};
 
-/// A value that has been stripped and then redacted. It is neutralised before it is cut.
+/// A value without its secrets and invisible text. It is neutralised before it is cut.
 pub(crate) struct Field<'a> {
     pub(crate) shape: Shape,
-    content: Input<'a>,
+    text: Cow<'a, str>,
+    form: Form,
+    is_neutral: bool,
     report: SlotReport,
+    document: OnceCell<Option<Document>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Form {
+    Text,
+    /// JSON that stays as it was written, if it fits.
+    WrittenJson,
+    CompactJson,
 }
 
 /// A field cut to size.
@@ -43,73 +54,61 @@ pub(crate) enum Lacking {
 impl<'a> Field<'a> {
     /// `visible` is what stripping left of `text`.
     pub(crate) fn text(engine: &Engine, name: &str, shape: Shape, text: &str, visible: Cow<'a, str>) -> Self {
-        let invisible_bytes = text.len() - visible.len();
-        let mut report = SlotReport { name: name.to_owned(), invisible_bytes, ..SlotReport::default() };
-        let mut guarded = visible;
-        if let Some(redactor) = &engine.redactor {
-            let redacted = (redactor.text)(&guarded);
-            // Compared by content: a closure may well return a borrowed constant, or an unchanged copy.
-            if redacted != guarded {
-                report.redacted = true;
-                guarded = Cow::Owned(redacted.into_owned());
-            }
-        }
-        if shape == Shape::Line {
-            report.line_breaks = guarded.matches(is_line_break).count();
-            if report.line_breaks > 0 {
-                guarded = Cow::Owned(spell_line_breaks(&guarded));
-            }
-        }
-        Self { shape, content: Input::Text(guarded), report }
+        let mut report = SlotReport::named(name);
+        let clean = engine.redaction.clean_text(text, visible, &mut report);
+        Self::new(shape, clean, Form::Text, report)
     }
 
-    pub(crate) fn json(engine: &Engine, name: &str, shape: Shape, mut value: Value) -> Self {
-        let mut report = SlotReport { name: name.to_owned(), ..SlotReport::default() };
-        let merged_keys = json::rewrite(&mut value, &mut |text| {
-            let visible = invisible::strip(text);
-            report.invisible_bytes += text.len() - visible.len();
-            visible
-        });
-        if let Some(redactor) = &engine.redactor {
-            // A tree is many times the size of its text, so a hash stands in for a copy.
-            let hasher = RandomState::new();
-            let before = hasher.hash_one(&value);
-            (redactor.value)(&mut value);
-            report.redacted = hasher.hash_one(&value) != before;
+    pub(crate) fn json(engine: &Engine, name: &str, shape: Shape, json: &str) -> Result<Self, RenderError> {
+        let mut report = SlotReport::named(name);
+        let clean = engine.redaction.clean_json(json, engine.limits.tree, &mut report)?;
+        let neutral = neutralize_json(engine, clean.into(), &mut report);
+        Ok(Self { is_neutral: true, ..Self::new(shape, neutral, Form::CompactJson, report) })
+    }
+
+    pub(crate) fn evidence(name: &str, shape: Shape, evidence: &'a Evidence) -> Self {
+        let form = match shape {
+            _ if !evidence.is_document => Form::Text,
+            Shape::Line => Form::CompactJson,
+            Shape::Block | Shape::Bare => Form::WrittenJson,
+        };
+        let report = SlotReport { name: name.to_owned(), ..evidence.report.clone() };
+        Self { is_neutral: true, ..Self::new(shape, evidence.as_str().into(), form, report) }
+    }
+
+    fn new(shape: Shape, mut text: Cow<'a, str>, form: Form, mut report: SlotReport) -> Self {
+        if shape == Shape::Line && form == Form::Text {
+            report.line_breaks = text.matches(is_line_break).count();
+            if report.line_breaks > 0 {
+                text = Cow::Owned(spell_line_breaks(&text));
+            }
         }
-        Self { shape, content: Input::Json(value), report: SlotReport { merged_keys, ..report } }
+        Self { shape, text, form, is_neutral: false, report, document: OnceCell::new() }
     }
 
     pub(crate) fn neutralize(&mut self, neutralizer: &Neutralizer) {
-        let report = &mut self.report;
-        match &mut self.content {
-            Input::Text(text) => {
-                if let Cow::Owned(neutral) = neutralizer.neutralize(text, Ending::Open, report) {
-                    *text = Cow::Owned(neutral);
-                }
-            }
-            Input::Json(value) => {
-                let merged =
-                    json::rewrite(value, &mut |text| neutralizer.neutralize(text, Ending::Closed, report));
-                report.merged_keys += merged;
-            }
+        if !self.is_neutral {
+            self.text =
+                neutralizer.neutralize(std::mem::take(&mut self.text), Ending::Open, &mut self.report);
         }
     }
 
     /// The field with nothing cut, if it is text of no more than `max_bytes`.
     pub(crate) fn whole_text(&self, max_bytes: usize) -> Option<Body<'_>> {
-        let Input::Text(text) = &self.content else { return None };
-        let text = self.without_last_line_feed(text);
-        (text.len() <= max_bytes).then(|| Body { text: text.into(), report: self.report.clone() })
+        (self.form == Form::Text && self.lines().len() <= max_bytes).then(|| self.whole())
     }
 
-    /// A fence ends the last line itself.
-    fn without_last_line_feed<'t>(&self, text: &'t str) -> &'t str {
-        text.strip_suffix('\n').filter(|_| self.shape == Shape::Block).unwrap_or(text)
+    fn whole(&self) -> Body<'_> {
+        Body { text: self.lines().into(), report: self.report.clone() }
+    }
+
+    /// The text, but a fence ends the last line itself.
+    fn lines(&self) -> &str {
+        self.text.strip_suffix('\n').filter(|_| self.shape == Shape::Block).unwrap_or(&self.text)
     }
 
     pub(crate) fn is_json(&self) -> bool {
-        matches!(self.content, Input::Json(_))
+        self.form != Form::Text
     }
 
     pub(crate) fn cut_to(&self, room: Room, meter: &Meter) -> Result<Body<'_>, Lacking> {
@@ -121,14 +120,18 @@ impl<'a> Field<'a> {
     }
 
     fn cut(&self, whole: Cap, line: Cap, meter: &Meter) -> Option<Body<'_>> {
-        let (text, cut_bytes, cut_items) = match &self.content {
-            Input::Text(text) => {
-                let text = self.without_last_line_feed(text);
+        let text = self.lines();
+        let (text, cut_bytes, cut_items) = match self.form {
+            Form::Text => {
                 let (text, cut_bytes) = Cut::by_line(text, line, meter)?.within(whole, meter)?;
                 (text, cut_bytes, 0)
             }
-            Input::Json(value) => {
-                let written = json_cut::write(value, whole, line, meter)?;
+            Form::WrittenJson if meter.fits(text, whole) && long_lines(text, line, meter).is_empty() => {
+                return Some(self.whole());
+            }
+            Form::WrittenJson | Form::CompactJson => {
+                let document = self.document.get_or_init(|| Document::parse(text)).as_ref()?;
+                let written = json_cut::write(document, whole, line, meter)?;
                 (Cow::Owned(written.text), written.cut_bytes, written.cut_items)
             }
         };

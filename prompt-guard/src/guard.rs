@@ -6,37 +6,23 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use crate::budget::Caps;
-use crate::cap::{Cap, Meter};
+use crate::cap::{Cap, Caps, Meter};
 use crate::conversation::Conversation;
+use crate::engine::{Engine, Limits};
 use crate::error::{BuildError, RenderError};
+use crate::evidence::Evidence;
 use crate::markers::Markers;
 use crate::neutralize::Neutralizer;
 use crate::prompt::Prompt;
+use crate::redaction::{Redaction, Structure};
 use crate::render::render;
 use crate::template::Template;
-use crate::values::{Limits, Values};
+use crate::values::Values;
 
 /// Renders prompts. It is immutable, `Send + Sync` and cheap to clone.
 #[derive(Clone)]
 pub struct Guard {
-    pub(crate) engine: Arc<Engine>,
-}
-
-pub(crate) struct Engine {
-    pub(crate) redactor: Option<Redactor>,
-    pub(crate) markers: Markers,
-    pub(crate) neutralizer: Neutralizer,
-    pub(crate) meter: Meter,
-    pub(crate) caps: Caps,
-    pub(crate) limits: Limits,
-}
-
-type RedactText = dyn Fn(&str) -> Cow<'_, str> + Send + Sync;
-
-pub(crate) struct Redactor {
-    pub(crate) text: Box<RedactText>,
-    pub(crate) value: Box<dyn Fn(&mut Value) + Send + Sync>,
+    engine: Arc<Engine>,
 }
 
 impl Guard {
@@ -47,6 +33,8 @@ impl Guard {
     pub const DEFAULT_MAX_TEXT_BYTES: usize = 256 << 20;
     /// The largest structured value that is accepted unless another limit is set: 16 MiB.
     pub const DEFAULT_MAX_JSON_BYTES: usize = 16 << 20;
+    /// The most memory that a tree of JSON may take unless another limit is set: 256 MiB.
+    pub const DEFAULT_MAX_TREE_BYTES: usize = 256 << 20;
 
     /// Begins a guard. The first step is to pass a redactor, or to decline one by name.
     ///
@@ -71,17 +59,23 @@ impl Guard {
         self.render(&Template::single_block("evidence"), Values::new().text("evidence", text))
     }
 
+    /// Redacts a program's output as a whole, to be rendered later. JSON and JSON Lines are recognised, and redacted
+    /// by their structure.
+    pub fn evidence(&self, output: &str) -> Result<Evidence, RenderError> {
+        Evidence::new(&self.engine, "evidence", output)
+    }
+
     /// Begins a conversation whose messages share one marker id and together stay within `budget`.
     /// The guard's own caps hold for each message.
     pub fn conversation(&self, budget: Cap) -> Result<Conversation, RenderError> {
-        Ok(Conversation::new(self.clone(), self.engine.markers.new_fence()?, budget))
+        Ok(Conversation::new(self.engine.clone(), self.engine.markers.new_fence()?, budget))
     }
 }
 
 impl fmt::Debug for Guard {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Guard")
-            .field("redacts", &self.engine.redactor.is_some())
+            .field("redacts", &self.engine.redaction.text.is_some())
             .field("markers", &self.engine.markers)
             .field("caps", &self.engine.caps)
             .finish_non_exhaustive()
@@ -94,27 +88,53 @@ impl fmt::Debug for Guard {
 pub struct NeedsRedactor(());
 
 impl NeedsRedactor {
-    /// Redacts with two closures: `text` gets each text value and `value` each structured one, whole, so that it
-    /// can mask by key. Both run after invisible text is removed and before anything is escaped or cut.
+    /// Redacts with a [`Redactor`](stanchion_redact::Redactor). Needs the feature `redact`.
+    #[cfg(feature = "redact")]
+    pub fn redact_with(self, redactor: &stanchion_redact::Redactor) -> GuardBuilder {
+        let (for_text, for_json) = (redactor.clone(), redactor.clone());
+        self.text_redactor(move |text| for_text.redact(text), move |json| for_json.redact_json(json))
+    }
+
+    /// Redacts with two closures that both take text: `text` gets each text value, and `json` each JSON document or
+    /// JSON Lines, whole and in its own order. If `json` fails or returns anything but JSON, rendering fails.
+    ///
+    /// Both run before anything is escaped or cut, and may run more than once for a value.
+    pub fn text_redactor<E>(
+        self,
+        text: impl Fn(&str) -> Cow<'_, str> + Send + Sync + 'static,
+        json: impl Fn(&str) -> Result<String, E> + Send + Sync + 'static,
+    ) -> GuardBuilder {
+        // The error is dropped because it may quote the value.
+        let structure = Structure::Text(Box::new(move |text| json(text).ok()));
+        let redaction = Redaction { text: Some(Box::new(text)), structure };
+        GuardBuilder { redaction, ..self.dangerous_without_redactor() }
+    }
+
+    /// As [`text_redactor`](Self::text_redactor), for a redactor that takes JSON as a tree. The guard then has to
+    /// build one, within [`max_tree_bytes`](GuardBuilder::max_tree_bytes).
     pub fn redactor(
         self,
         text: impl Fn(&str) -> Cow<'_, str> + Send + Sync + 'static,
         value: impl Fn(&mut Value) + Send + Sync + 'static,
     ) -> GuardBuilder {
-        let redactor = Redactor { text: Box::new(text), value: Box::new(value) };
-        GuardBuilder { redactor: Some(redactor), ..self.dangerous_without_redactor() }
+        let redaction = Redaction { text: Some(Box::new(text)), structure: Structure::Tree(Box::new(value)) };
+        GuardBuilder { redaction, ..self.dangerous_without_redactor() }
     }
 
     /// Lets secrets through. Redacting beforehand is no substitute: removing invisible text can put one together.
     pub fn dangerous_without_redactor(self) -> GuardBuilder {
         GuardBuilder {
-            redactor: None,
+            redaction: Redaction { text: None, structure: Structure::Tree(Box::new(|_| {})) },
             markers: Markers::default(),
             plain_replacement: false,
             control_tokens: Vec::new(),
             meter: Meter(Box::new(str::len)),
             caps: Caps { line: Cap::NONE, field: Cap::NONE, total: Cap::bytes(Guard::DEFAULT_TOTAL_BYTES) },
-            limits: Limits { text: Guard::DEFAULT_MAX_TEXT_BYTES, json: Guard::DEFAULT_MAX_JSON_BYTES },
+            limits: Limits {
+                text: Guard::DEFAULT_MAX_TEXT_BYTES,
+                json: Guard::DEFAULT_MAX_JSON_BYTES,
+                tree: Guard::DEFAULT_MAX_TREE_BYTES,
+            },
         }
     }
 }
@@ -122,7 +142,7 @@ impl NeedsRedactor {
 /// The optional settings of a [`Guard`].
 #[must_use]
 pub struct GuardBuilder {
-    redactor: Option<Redactor>,
+    redaction: Redaction,
     markers: Markers,
     plain_replacement: bool,
     control_tokens: Vec<String>,
@@ -175,17 +195,21 @@ impl GuardBuilder {
     }
 
     /// Refuses a larger structured value, or a tool's longer JSON. The default is [`Guard::DEFAULT_MAX_JSON_BYTES`].
-    ///
-    /// It is lower than the limit on text because JSON is held as a tree, which can take a hundred times its size.
     pub fn max_json_bytes(self, json: usize) -> Self {
         Self { limits: Limits { json, ..self.limits }, ..self }
     }
 
+    /// Refuses JSON whose `serde_json::Value` would take more memory, before it is built. The default is
+    /// [`Guard::DEFAULT_MAX_TREE_BYTES`]. A guard whose redactor reads JSON text builds no tree.
+    pub fn max_tree_bytes(self, tree: usize) -> Self {
+        Self { limits: Limits { tree, ..self.limits }, ..self }
+    }
+
     /// Checks the settings.
     pub fn build(self) -> Result<Guard, BuildError> {
-        let Self { redactor, markers, plain_replacement, control_tokens, meter, caps, limits } = self;
+        let Self { redaction, markers, plain_replacement, control_tokens, meter, caps, limits } = self;
         let neutralizer = Neutralizer::new(&markers, plain_replacement, &control_tokens)?;
-        Ok(Guard { engine: Arc::new(Engine { redactor, markers, neutralizer, meter, caps, limits }) })
+        Ok(Guard { engine: Arc::new(Engine { redaction, markers, neutralizer, meter, caps, limits }) })
     }
 }
 

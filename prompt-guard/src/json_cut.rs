@@ -3,10 +3,9 @@
 //! One number, the level of detail, bounds every string, array and object alike. So the large parts of a value
 //! shrink first, and a status beside a huge log survives.
 
-use serde_json::Value;
-
 use crate::cap::{Cap, Meter};
 use crate::cut::{bridge, largest_fitting, middle, notice};
+use crate::json::{Document, Node, View, quote};
 
 /// A string keeps as many bytes as the level of detail. These say how much detail the other parts cost.
 const DETAIL_PER_ITEM: usize = 16;
@@ -23,17 +22,18 @@ pub(crate) struct Written {
 }
 
 /// Compact JSON within `cap`, broken into lines where `line_cap` asks for it. `None` if no cut is enough.
-pub(crate) fn write(value: &Value, cap: Cap, line_cap: Cap, meter: &Meter) -> Option<Written> {
+pub(crate) fn write(document: &Document, cap: Cap, line_cap: Cap, meter: &Meter) -> Option<Written> {
     let attempt = |detail| {
         let written = Written { text: String::new(), cut_bytes: 0, cut_items: 0 };
-        let mut writer = Writer { written, detail, cap, line_cap, line_left: line_cap, meter };
-        writer.value(value, 1)?;
+        let mut writer = Writer { document, written, detail, cap, line_cap, line_left: line_cap, meter };
+        writer.value(Node::ROOT, 1)?;
         meter.fits(&writer.written.text, cap).then_some(writer.written)
     };
     attempt(usize::MAX).or_else(|| largest_fitting(usize::MAX, cap, attempt))
 }
 
 struct Writer<'a> {
+    document: &'a Document,
     written: Written,
     detail: usize,
     cap: Cap,
@@ -43,27 +43,27 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    fn value(&mut self, value: &Value, depth: usize) -> Option<()> {
+    fn value(&mut self, node: Node, depth: usize) -> Option<()> {
         let detail = if depth > self.detail / DETAIL_PER_LEVEL { 0 } else { self.detail };
-        match value {
-            Value::String(text) => self.string(text, self.detail),
-            Value::Array(items) => {
+        match self.document.view(node) {
+            View::String(text) => self.string(text, self.detail),
+            View::Array(items) => {
                 self.token("[")?;
                 // Two items are the least that show both a head and a tail.
                 let keep = (detail / DETAIL_PER_ITEM).max(detail.min(2));
                 self.list(items.iter(), keep, |this, entry| match entry {
-                    Entry::Kept(item) => this.value(item, depth + 1),
+                    Entry::Kept(&item) => this.value(item, depth + 1),
                     Entry::Cut(count) => this.token(&quote(&notice(count, "items"))),
                 })?;
                 self.token("]")
             }
-            Value::Object(members) => {
+            View::Object(keys) => {
                 self.token("{")?;
-                self.list(members.iter(), detail / DETAIL_PER_MEMBER, |this, entry| match entry {
-                    Entry::Kept((key, value)) => {
-                        this.string(key, this.detail.max(SHORT_KEY))?;
+                self.list(keys.iter(), detail / DETAIL_PER_MEMBER, |this, entry| match entry {
+                    Entry::Kept(&key) => {
+                        this.string(this.document.key(key), this.detail.max(SHORT_KEY))?;
                         this.token(":")?;
-                        this.value(value, depth + 1)
+                        this.value(key.value(), depth + 1)
                     }
                     Entry::Cut(count) => [&quote(&notice(count, "keys")), ":", "null"]
                         .into_iter()
@@ -71,7 +71,7 @@ impl Writer<'_> {
                 })?;
                 self.token("}")
             }
-            Value::Null | Value::Bool(_) | Value::Number(_) => self.token(&value.to_string()),
+            View::Scalar(spelling) => self.token(spelling),
         }
     }
 
@@ -133,14 +133,4 @@ impl Writer<'_> {
 enum Entry<T> {
     Kept(T),
     Cut(usize),
-}
-
-/// JSON allows Unicode's line and paragraph separators in a string, but they would end a single line.
-fn quote(text: &str) -> String {
-    let quoted = Value::from(text).to_string();
-    if quoted.is_ascii() {
-        quoted
-    } else {
-        quoted.replace('\u{2028}', "\\u2028").replace('\u{2029}', "\\u2029")
-    }
 }

@@ -72,7 +72,7 @@ impl Neutralizer {
         let prefilter = Prefilter::new(&spellings);
         let this = Self { spellings, replacements, other_initials, prefilter, literal_tokens };
         let is_escapable = |marker: &&str| {
-            let escaped = this.neutralize(marker, Ending::Closed, &mut SlotReport::default());
+            let escaped = this.neutralize(Cow::Borrowed(marker), Ending::Closed, &mut SlotReport::default());
             escaped != *marker && this.find(&escaped).is_empty()
         };
         if !markers.texts().iter().all(is_escapable) {
@@ -83,11 +83,10 @@ impl Neutralizer {
 
     pub(crate) fn neutralize<'a>(
         &self,
-        text: &'a str,
+        mut text: Cow<'a, str>,
         ending: Ending,
         report: &mut SlotReport,
     ) -> Cow<'a, str> {
-        let mut text = Cow::Borrowed(text);
         for (marker, replacement) in &self.replacements {
             let count = text.matches(marker).count();
             if count > 0 {

@@ -119,7 +119,7 @@ pub struct SlotReport {
     pub markers: usize,
     /// Control tokens that were escaped.
     pub control_tokens: usize,
-    /// JSON keys that became equal to another. Their values are gathered in an array.
+    /// JSON keys that became equal to another in a tree. Their values are gathered in an array.
     pub merged_keys: usize,
     /// Bytes of guarded text that the caps left out, not counting those in `cut_items`.
     pub cut_bytes: usize,
@@ -128,8 +128,12 @@ pub struct SlotReport {
 }
 
 impl SlotReport {
+    pub(crate) fn named(slot: &str) -> Self {
+        Self { name: slot.to_owned(), ..Self::default() }
+    }
+
     /// Whether the value went in whole and as it was.
     pub fn is_unchanged(&self) -> bool {
-        *self == Self { name: self.name.clone(), ..Self::default() }
+        *self == Self::named(&self.name)
     }
 }

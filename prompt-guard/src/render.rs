@@ -1,15 +1,14 @@
 //! From a template and its values to a prompt.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
-use serde_json::Value;
-
-use crate::budget::{Budget, Caps};
-use crate::cap::Unit;
+use crate::budget::Budget;
+use crate::cap::{Caps, Unit};
 use crate::draft::{Draft, Layout, Piece};
+use crate::engine::Engine;
 use crate::error::RenderError;
 use crate::field::{Body, Field};
-use crate::guard::Engine;
 use crate::invisible;
 use crate::markers::Fence;
 use crate::prompt::{Prompt, Report};
@@ -17,15 +16,14 @@ use crate::template::{Part, Template};
 use crate::values::{Input, Values};
 
 pub(crate) fn render(
-    engine: &Engine,
+    engine: &Arc<Engine>,
     template: &Template,
     mut values: Values<'_>,
     fence: &Fence,
     caps: Caps,
 ) -> Result<Prompt, RenderError> {
-    values.check(template, engine.limits)?;
-    let trees = values.take_trees(template);
-    let mut layout = lay_out(engine, &template.parts, &values, trees, fence)?;
+    values.admit(template, engine)?;
+    let mut layout = lay_out(engine, &template.parts, &values, fence)?;
     if let Some(prompt) = as_it_stands(engine, &layout, caps) {
         return Ok(prompt);
     }
@@ -60,10 +58,8 @@ fn lay_out<'a>(
     engine: &Engine,
     parts: &'a [Part],
     values: &'a Values<'_>,
-    trees: Vec<Value>,
     fence: &'a Fence,
 ) -> Result<Layout<'a>, RenderError> {
-    let mut trees = trees.into_iter();
     let mut layout = Layout { pieces: Vec::with_capacity(parts.len()), fields: Vec::new(), fence };
     for (part, visible) in parts.iter().zip(visible_texts(parts, values)) {
         let piece = match part {
@@ -72,12 +68,16 @@ fn lay_out<'a>(
             Part::Close => Piece::Trusted(Cow::from(&fence.close)),
             Part::Trusted(name) => Piece::Trusted(match values.get(name)? {
                 Input::Text(text) => Cow::Borrowed(text),
-                Input::Json(value) => Cow::Owned(value.to_string()),
+                Input::Json(json) => {
+                    Cow::Owned(engine.redaction.respell_json(json, engine.limits.tree, name)?)
+                }
+                Input::Evidence(evidence) => Cow::Borrowed(evidence.as_str()),
             }),
             Part::Slot(name, shape) => {
                 layout.fields.push(match values.get(name)? {
                     Input::Text(text) => Field::text(engine, name, *shape, text, visible),
-                    Input::Json(_) => Field::json(engine, name, *shape, trees.next().unwrap_or_default()),
+                    Input::Json(json) => Field::json(engine, name, *shape, json)?,
+                    Input::Evidence(evidence) => Field::evidence(name, *shape, evidence),
                 });
                 Piece::Field(layout.fields.len() - 1)
             }

@@ -1,6 +1,6 @@
 //! Recognises one marker in any spelling.
 
-use crate::fold::{self, Reading};
+use crate::reading::{self, Reading};
 
 /// The folded stem of a marker, such as `[/evidence`, as a bit-parallel automaton. Bit `n` of a state set means
 /// that `n` characters have been matched.
@@ -43,7 +43,7 @@ impl Spelling {
     pub(crate) fn can_begin_with(&self, c: char) -> bool {
         // Spares most of the world's text the cost of folding.
         let letter_for_bracket = matches!(self.stem[0], '[' | '<') && c.is_alphabetic();
-        if letter_for_bracket && fold::missing_from_skeletons(c).is_none() {
+        if letter_for_bracket && reading::missing_from_skeletons(c).is_none() {
             return false;
         }
         self.read(Self::START, c) > Self::START
@@ -85,12 +85,12 @@ impl Spelling {
             return self.read_every_way(states, c);
         }
         let mut next = states;
-        fold::fold_ascii(c, &mut |folded| next = self.step(next, folded));
+        reading::fold_ascii(c, &mut |folded| next = self.step(next, folded));
         next
     }
 
     fn read_every_way(&self, states: u64, c: char) -> u64 {
-        if fold::is_blank(c) {
+        if reading::is_blank(c) {
             return states;
         }
         Reading::ALL.into_iter().fold(0, |all, reading| {

@@ -3,12 +3,15 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
+use std::sync::Arc;
 
 use serde::Serialize;
 
+use crate::engine::Engine;
 use crate::error::RenderError;
-use crate::json;
-use crate::template::{Part, Template};
+use crate::evidence::Evidence;
+use crate::json::{self, tree};
+use crate::template::Template;
 
 /// The values for one rendering. Any mistake here is reported when rendering.
 #[derive(Default, Clone)]
@@ -18,17 +21,12 @@ pub struct Values<'a> {
     first_error: Option<RenderError>,
 }
 
-/// The largest value of each kind, in bytes.
-#[derive(Clone, Copy)]
-pub(crate) struct Limits {
-    pub(crate) text: usize,
-    pub(crate) json: usize,
-}
-
 #[derive(Clone)]
 pub(crate) enum Input<'a> {
     Text(Cow<'a, str>),
-    Json(serde_json::Value),
+    /// The text of one valid value.
+    Json(Cow<'a, str>),
+    Evidence(Evidence),
 }
 
 impl<'a> Values<'a> {
@@ -44,11 +42,16 @@ impl<'a> Values<'a> {
 
     /// Fills a slot with compact JSON. Keys are guarded as strings are, and a cut leaves valid JSON.
     pub fn json(self, slot: &str, value: &(impl Serialize + ?Sized)) -> Self {
-        match serde_json::to_value(value) {
-            Ok(value) => self.with(slot, Input::Json(value)),
+        match serde_json::to_string(value) {
+            Ok(json) => self.with(slot, Input::Json(json.into())),
             // serde_json's message may quote the value.
             Err(_) => self.failed(RenderError::NotJson { slot: slot.to_owned() }),
         }
+    }
+
+    /// Fills a slot with evidence. JSON stays as it was written if it fits, and is otherwise cut to valid JSON.
+    pub fn evidence(self, slot: &str, evidence: &Evidence) -> Self {
+        self.with(slot, Input::Evidence(evidence.clone()))
     }
 
     pub(crate) fn with(mut self, slot: &str, input: Input<'a>) -> Self {
@@ -63,35 +66,23 @@ impl<'a> Values<'a> {
         self
     }
 
-    /// Checks that each value has a slot, and is within the limits on input.
-    pub(crate) fn check(&self, template: &Template, limits: Limits) -> Result<(), RenderError> {
+    /// Checks that each value has a slot and is within the limits on input, and that evidence is this guard's.
+    pub(crate) fn admit(&mut self, template: &Template, engine: &Arc<Engine>) -> Result<(), RenderError> {
         if let Some(error) = &self.first_error {
             return Err(error.clone());
         }
         let slots: BTreeSet<&str> = template.slots().collect();
-        self.by_slot.iter().try_for_each(|(slot, input)| {
-            let (len, limit) = match input {
-                Input::Text(text) => (Some(text.len()), limits.text),
-                Input::Json(value) => (json::weigh(value, json::MAX_DEPTH), limits.json),
-            };
-            match len {
-                _ if !slots.contains(slot.as_str()) => Err(RenderError::UnknownSlot { slot: slot.clone() }),
-                None => Err(RenderError::TooDeep { slot: slot.clone(), limit: json::MAX_DEPTH }),
-                Some(len) if len > limit => Err(RenderError::TooLong { slot: slot.clone(), len, limit }),
-                Some(_) => Ok(()),
-            }
+        self.by_slot.iter_mut().try_for_each(|(slot, input)| match input {
+            _ if !slots.contains(slot.as_str()) => Err(RenderError::UnknownSlot { slot: slot.clone() }),
+            Input::Text(text) => RenderError::check_len(slot, text.len(), engine.limits.text),
+            Input::Json(json) => match tree::measure(json) {
+                size if size.depth > json::MAX_DEPTH => {
+                    Err(RenderError::TooDeep { slot: slot.clone(), limit: json::MAX_DEPTH })
+                }
+                size => RenderError::check_len(slot, size.weight, engine.limits.json),
+            },
+            Input::Evidence(evidence) => evidence.guarded_by(engine, slot).map(|own| *evidence = own),
         })
-    }
-
-    /// Moves out the structured value of each untrusted slot, in order. Only one that is used twice is copied.
-    pub(crate) fn take_trees(&mut self, template: &Template) -> Vec<serde_json::Value> {
-        let take = |part: &Part| {
-            let Part::Slot(name, _) = part else { return None };
-            let Input::Json(tree) = self.by_slot.get_mut(name)? else { return None };
-            let is_shared = template.slots().filter(|slot| slot == name).count() > 1;
-            Some(if is_shared { tree.clone() } else { tree.take() })
-        };
-        template.parts.iter().filter_map(take).collect()
     }
 
     pub(crate) fn get(&self, slot: &str) -> Result<&Input<'a>, RenderError> {

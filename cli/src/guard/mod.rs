@@ -4,17 +4,20 @@ use std::borrow::Cow;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use serde::de::IgnoredAny;
-use serde_json::Value;
-use stanchion_prompt_guard::{Cap, Guard, Prompt, Report, SlotReport, Template, Values};
-use stanchion_redact::Redactor;
+use clap::builder::Resettable;
+use stanchion_prompt_guard::{Cap, Guard, Prompt, RenderError, Report, SlotReport, Template, Values};
 
 use crate::failure::Failure;
 use crate::input;
+use crate::redact::options::Options;
 
 const TEXT_SLOT: &str = "text";
+/// As for `stanchion redact --json`.
+const MAX_DOCUMENT_BYTES: usize = 64 << 20;
 
 #[derive(clap::Args)]
+// JSON is recognised here, so there is no `--json` to require.
+#[command(mut_arg("max_document_bytes", |limit| limit.requires(Resettable::Reset)))]
 pub(crate) struct Args {
     /// The untrusted text [default: standard input]
     file: Option<PathBuf>,
@@ -30,6 +33,8 @@ pub(crate) struct Args {
     /// Print the guarded text alone, with no fence and no added newline
     #[arg(long, conflicts_with = "fields")]
     bare: bool,
+    #[command(flatten)]
+    redaction: Options,
 }
 
 pub(crate) fn run(args: Args) -> Result<(), Failure> {
@@ -48,10 +53,9 @@ pub(crate) fn run(args: Args) -> Result<(), Failure> {
 }
 
 fn guard(args: &Args) -> Result<Guard, Failure> {
-    let for_text = Redactor::default();
-    let for_values = for_text.clone();
     Guard::builder()
-        .redactor(move |text| for_text.redact(text), move |value| for_values.redact_value(value))
+        .redact_with(&args.redaction.redactor()?)
+        .max_json_bytes(args.redaction.max_document_bytes.unwrap_or(MAX_DOCUMENT_BYTES))
         .total_cap(Cap::bytes(args.max_bytes))
         .line_cap(args.max_line_bytes.map_or(Cap::NONE, Cap::bytes))
         .build()
@@ -74,20 +78,16 @@ fn layout(args: &Args) -> Result<(Template, Values<'static>), Failure> {
     Ok((Template::parse(&source).map_err(Failure::error)?, values))
 }
 
-/// A JSON document stays as it was written if it fits. If it has to be cut, it is cut to valid JSON.
 fn render(guard: &Guard, template: &Template, fields: Values<'_>, text: &str) -> Result<Prompt, Failure> {
-    let as_text = guard.render(template, fields.clone().text(TEXT_SLOT, text)).map_err(Failure::refused)?;
-    let was_cut = as_text.report().slot(TEXT_SLOT).is_some_and(|slot| slot.cut_bytes > 0);
-    let fits_as_tree = text.len() <= Guard::DEFAULT_MAX_JSON_BYTES;
-    if was_cut && !fits_as_tree && serde_json::from_str::<IgnoredAny>(text).is_ok() {
-        note(&format!("JSON of more than {} bytes is cut as text", Guard::DEFAULT_MAX_JSON_BYTES));
-    }
-    match (was_cut && fits_as_tree).then(|| serde_json::from_str(text)) {
-        Some(Ok(json @ (Value::Object(_) | Value::Array(_)))) => {
-            guard.render(template, fields.json(TEXT_SLOT, &json)).map_err(Failure::refused)
+    let values = match guard.evidence(text) {
+        Ok(evidence) => fields.evidence(TEXT_SLOT, &evidence),
+        Err(RenderError::TooLong { limit, .. }) if text.len() <= Guard::DEFAULT_MAX_TEXT_BYTES => {
+            note(&format!("JSON of more than {limit} bytes is cut as text; see --max-document-bytes"));
+            fields.text(TEXT_SLOT, text)
         }
-        _ => Ok(as_text),
-    }
+        Err(error) => return Err(Failure::refused(error)),
+    };
+    guard.render(template, values).map_err(Failure::refused)
 }
 
 fn summarise(report: &Report) {

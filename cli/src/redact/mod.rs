@@ -1,6 +1,6 @@
 //! `stanchion redact`.
 
-mod options;
+pub(crate) mod options;
 mod source;
 
 use std::io::{self, Read, Write};

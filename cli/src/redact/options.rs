@@ -12,7 +12,7 @@ use crate::input;
 const MAX_RULE_FILE_LEN: u64 = 16 << 20;
 
 #[derive(clap::Args)]
-pub(super) struct Options {
+pub(crate) struct Options {
     /// Mask personal data too: all kinds, or some, as in --pii=email,ipv4
     #[arg(long, value_name = "KINDS", num_args = 0.., require_equals = true, value_delimiter = ',', value_parser = kind)]
     pii: Option<Vec<Pii>>,
@@ -33,7 +33,7 @@ pub(super) struct Options {
     pseudonym_key_env: Option<String>,
     /// The longest JSON document to buffer [default: 64 MiB]
     #[arg(long, value_name = "BYTES", requires = "json")]
-    max_document_bytes: Option<usize>,
+    pub(crate) max_document_bytes: Option<usize>,
 }
 
 fn kind(id: &str) -> Result<Pii, String> {
@@ -50,7 +50,7 @@ fn variable(name: &str) -> Result<String, Failure> {
 }
 
 impl Options {
-    pub(super) fn redactor(&self) -> Result<Redactor, Failure> {
+    pub(crate) fn redactor(&self) -> Result<Redactor, Failure> {
         let mut builder = Redactor::builder().replacement(self.replacement()?);
         if let Some(kinds) = &self.pii {
             builder = builder.pii(if kinds.is_empty() { Pii::ALL } else { kinds });

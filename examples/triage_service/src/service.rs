@@ -90,9 +90,8 @@ impl Service {
         // The service's own credential is masked by its value, whatever its shape.
         let own_keys = model.iter().filter_map(|model| model.api_key.as_ref());
         let redactor = own_keys.fold(Redactor::builder(), |builder, key| builder.known_value(key)).build()?;
-        let (for_text, for_json) = (redactor.clone(), redactor.clone());
         let guard = Guard::builder()
-            .redactor(move |text| for_text.redact(text), move |json| for_json.redact_value(json))
+            .redact_with(&redactor)
             .markers(Markers::brackets("evidence").with_random_id())
             .total_cap(Cap::bytes(32_000))
             .build()?;

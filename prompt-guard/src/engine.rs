@@ -1,0 +1,23 @@
+//! The checked settings that every rendering shares.
+
+use crate::cap::{Caps, Meter};
+use crate::markers::Markers;
+use crate::neutralize::Neutralizer;
+use crate::redaction::Redaction;
+
+pub(crate) struct Engine {
+    pub(crate) redaction: Redaction,
+    pub(crate) markers: Markers,
+    pub(crate) neutralizer: Neutralizer,
+    pub(crate) meter: Meter,
+    pub(crate) caps: Caps,
+    pub(crate) limits: Limits,
+}
+
+/// The largest input of each sort, in bytes.
+#[derive(Clone, Copy)]
+pub(crate) struct Limits {
+    pub(crate) text: usize,
+    pub(crate) json: usize,
+    pub(crate) tree: usize,
+}
