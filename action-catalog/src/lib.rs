@@ -34,7 +34,7 @@ pub use policy::{Bound, Policy, PolicyBuilder, PolicyError, Switches};
 pub use schemas::{Provider, Schemas};
 pub use table::{ActionInfo, CatalogError};
 pub use target::{Target, TargetPattern};
-pub use time::{Timestamp, Window};
+pub use time::{Timestamp, Window, parse_duration};
 pub use triage::{MAX_TRIAGE_BYTES, Triage};
 pub use value::InvalidValue;
 pub use verdict::{Authority, Reason, Verdict};

@@ -14,6 +14,20 @@ const PATTERN: &str = "^(19[7-9][0-9]|[2-9][0-9]{3})-(0[1-9]|1[0-2])-(0[1-9]|[12
 /// The last moment of the year 9999, where RFC 3339 ends.
 const LATEST: Duration = Duration::new(253_402_300_799, 999_999_999);
 
+/// Reads a duration as settings, plans and flags write it: `90s`, `30m`, `1h 30m`.
+///
+/// ```
+/// use stanchion_action_catalog::parse_duration;
+///
+/// assert_eq!(parse_duration("1m 30s").map(|it| it.as_secs()), Ok(90));
+/// assert!(parse_duration("30").is_err() && parse_duration("30M").is_err());
+/// ```
+pub fn parse_duration(text: &str) -> Result<Duration, InvalidValue> {
+    // To `humantime`, `30M` is thirty months.
+    let duration = humantime::parse_duration(text).ok().filter(|_| !text.contains('M'));
+    duration.ok_or(InvalidValue::expected("a duration with its unit (s, m or h), such as 90s, 30m or 6h"))
+}
+
 /// A moment from 1970 to 9999, written as RFC 3339 in UTC. Conversions and arithmetic stop at those ends.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]

@@ -10,7 +10,7 @@ use crate::view::either;
 /// A limit on one argument of one action: `{min = 1, max = 10}` or `{one_of = ["a", "b"]}`.
 ///
 /// A range also applies to a string that is a decimal number. Each item of a list must be inside the bound.
-/// An absent or null argument is outside every bound.
+/// An absent or null argument is outside every bound, and so is an empty list: to many systems it means "all".
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Bound {
@@ -58,7 +58,7 @@ impl Bound {
     fn holds(&self, value: &Value) -> bool {
         let number = match value {
             Value::Null => return false,
-            Value::Array(items) => return items.iter().all(|item| self.holds(item)),
+            Value::Array(items) => return !items.is_empty() && items.iter().all(|item| self.holds(item)),
             Value::String(text) => decimal(text),
             other => other.as_f64(),
         };

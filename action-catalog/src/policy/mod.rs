@@ -57,10 +57,19 @@ impl<C: Catalog> Policy<C> {
     /// It agrees with [`Verdict::NeedsApproval`](crate::Verdict::NeedsApproval) and changes nothing, so a gate
     /// can run it again just before the write.
     pub fn check_write(&self, call: &C, confidence: Option<Confidence>) -> Result<Authority, Reason> {
+        if call.effect() == Effect::Write {
+            self.check_switches(call.name())?;
+        }
+        self.could_allow_write(call, confidence)
+    }
+
+    /// As [`check_write`](Self::check_write), but with every kill switch off. What this refuses, the policy can
+    /// never allow, so nobody should be asked to approve it.
+    pub fn could_allow_write(&self, call: &C, confidence: Option<Confidence>) -> Result<Authority, Reason> {
         if call.effect() == Effect::Read {
             return Err(Reason::NotAWrite);
         }
-        self.admit(call)?;
+        self.check_rules(call)?;
         self.may_run(Effect::Write, confidence)?;
         Ok(self.authority())
     }
@@ -68,7 +77,8 @@ impl<C: Catalog> Policy<C> {
     /// The actions that are not refused whatever their arguments, as of now.
     pub(crate) fn admitted_actions(&self) -> impl Iterator<Item = &'static ActionInfo> {
         let admitted = |info: &&ActionInfo| {
-            !self.rules.targets.is_empty() && self.admit_action(info.name, info.effect).is_ok()
+            let named = self.check_switches(info.name).and(self.admit_action(info.name, info.effect));
+            !self.rules.targets.is_empty() && named.is_ok()
         };
         self.rules.actions.iter().filter(admitted)
     }
@@ -80,6 +90,15 @@ impl<C: Catalog> Policy<C> {
 
     /// The checks whose failure is a refusal.
     pub(crate) fn admit(&self, call: &C) -> Result<(), Reason> {
+        self.check_switches(call.name())?;
+        self.check_rules(call)
+    }
+
+    fn check_switches(&self, action: &str) -> Result<(), Reason> {
+        if self.switches.is_stopped(action) { Err(Reason::Stopped) } else { Ok(()) }
+    }
+
+    fn check_rules(&self, call: &C) -> Result<(), Reason> {
         let (settings, name) = (&self.rules.settings, call.name());
         self.admit_action(name, call.effect())?;
         either!(call, action => action.validate()).map_err(Reason::InvalidArguments)?;
@@ -106,12 +125,10 @@ impl<C: Catalog> Policy<C> {
         }
     }
 
-    /// The part of [`Self::admit`] that does not depend on the arguments.
+    /// The part of [`Self::check_rules`] that does not depend on the arguments.
     fn admit_action(&self, name: &str, effect: Effect) -> Result<(), Reason> {
         let listed = |names: &Vec<String>| names.iter().any(|listed| listed == name);
-        if self.switches.is_stopped(name) {
-            Err(Reason::Stopped)
-        } else if self.level() < Level::R2 {
+        if self.level() < Level::R2 {
             Err(Reason::Level { level: self.level(), effect })
         } else if !self.rules.settings.actions.as_ref().is_none_or(listed) {
             Err(Reason::ActionNotAllowed)

@@ -8,12 +8,10 @@ use std::time::Duration;
 use serde::de::{Deserialize, Deserializer, Error, MapAccess, Visitor};
 
 use super::Bound;
+use crate::parse_duration;
 
-/// To `humantime`, `30M` is thirty months.
 pub(super) fn duration<'de, D: Deserializer<'de>>(input: D) -> Result<Duration, D::Error> {
-    let text = String::deserialize(input)?;
-    let duration = humantime::parse_duration(&text).ok().filter(|_| !text.contains('M'));
-    duration.ok_or_else(|| Error::custom("expected a duration with its unit, such as 90s, 30m or 6h"))
+    parse_duration(&String::deserialize(input)?).map_err(Error::custom)
 }
 
 /// In YAML, a list whose last item was commented out is null. That must not mean "all".

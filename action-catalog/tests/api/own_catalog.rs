@@ -113,6 +113,20 @@ fn bounds_reach_into_lists_and_nested_structs() {
 }
 
 #[test]
+fn an_empty_list_is_outside_every_bound() {
+    write_action!("drain", Drain { hosts: Vec<String>, ports: Option<Vec<u16>>, groups: Vec<Vec<u16>> });
+    catalog! { enum Drains { writes { Drain(Drain) } } }
+    let call = |arguments| Drains::from_tool_value("drain", &arguments).unwrap();
+    let full = call(json!({"hosts": ["80"], "ports": [80], "groups": [[80], [80]]}));
+    let empty = call(json!({"hosts": [], "ports": [], "groups": [[80], []]}));
+    for bound in [Bound::at_least(1), Bound::at_most(99), Bound::one_of([json!(80), json!("80")])] {
+        for argument in ["hosts", "ports", "groups"] {
+            assert!(bound.holds_for(&full, argument) && !bound.holds_for(&empty, argument), "{argument}");
+        }
+    }
+}
+
+#[test]
 fn an_argument_that_cannot_be_checked_disables_its_catalogue() {
     macro_rules! refused {
         ($type:ty, $problem:literal) => {{

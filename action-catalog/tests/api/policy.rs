@@ -198,6 +198,8 @@ fn switches_reach_an_open_investigation() {
     assert_eq!(runs(), [2, 0]);
     assert_eq!(policy.check_write(&call("set_config", json!({})), confidence(1.0)), Err(Reason::Stopped));
     switches.stop_all();
+    let could = |stated| policy.could_allow_write(&call("set_config", json!({})), confidence(stated));
+    assert!(could(1.0).is_ok() && matches!(could(0.1), Err(Reason::LowConfidence { .. })));
     assert_eq!(runs(), [0, 0]);
     switches.resume_all();
     assert_eq!(runs(), [2, 0]);
