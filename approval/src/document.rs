@@ -3,10 +3,9 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use stanchion_action_catalog::Target;
 
-use crate::time::Timestamp;
-use crate::{Digest, Grant, Id, Invalid, Proposal, canonical};
+use crate::header::Header;
+use crate::{Digest, Grant, Invalid, Proposal, canonical};
 
 const PROPOSAL_TYPE: &str = "application/vnd.stanchion.proposal.v1+json";
 const GRANT_TYPE: &str = "application/vnd.stanchion.grant.v1+json";
@@ -23,24 +22,6 @@ pub(crate) struct Document {
 pub(crate) enum Content {
     Proposal(Box<Proposal>),
     Grant(Box<Grant>),
-}
-
-/// What proposals and grants have in common.
-pub(crate) struct Header<'a> {
-    pub(crate) id: Id,
-    pub(crate) ledger: Id,
-    pub(crate) requester: &'a str,
-    pub(crate) targets: &'a [Target],
-    pub(crate) created_at: Timestamp,
-    pub(crate) expires_at: Timestamp,
-}
-
-/// What the gate adds to a draft.
-pub(crate) struct Origin {
-    pub(crate) id: Id,
-    pub(crate) ledger: Id,
-    pub(crate) environment: String,
-    pub(crate) now: Timestamp,
 }
 
 impl Document {

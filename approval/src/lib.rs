@@ -1,31 +1,45 @@
 #![doc = include_str!("../README.md")]
 #![forbid(unsafe_code)]
 
-#[cfg(feature = "tokio")]
-mod asynchronous;
+// The layers. A module imports only from its own group and those above it, and never in a circle.
+
+// Plain values, and what can be wrong with them.
 mod canonical;
-mod document;
-mod error;
-mod gate;
 mod id;
+mod invalid;
+mod scrub;
+mod text;
+mod time;
+
+// Stores, outcomes and refusals.
+mod error;
 mod ledger;
-mod permit;
+mod report;
+
+// What is signed, and how it is shown.
+mod document;
+mod header;
 mod plan;
 mod proposal;
 mod render;
-mod report;
-mod scrub;
-mod signing;
 mod supervise;
-mod text;
-mod time;
+
+// Who signed it, and whether that is enough.
+mod signing;
 mod validate;
+
+// Spending it, once.
+#[cfg(feature = "tokio")]
+mod asynchronous;
+mod gate;
+mod permit;
 
 #[cfg(feature = "tokio")]
 pub use asynchronous::AsyncGate;
-pub use error::{Error, Invalid, Refusal};
+pub use error::{Error, Refusal};
 pub use gate::{Case, Claim, Gate, GateBuilder, Head, Record, Standing, Status, Stop, StopScope};
 pub use id::{Digest, Id};
+pub use invalid::Invalid;
 #[cfg(feature = "postgres")]
 pub use ledger::PostgresLedger;
 #[cfg(feature = "sqlite")]

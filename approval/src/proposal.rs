@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use stanchion_action_catalog::{Catalog, Confidence, Effect, Target};
 
-use crate::document::{Header, Origin};
+use crate::header::{Header, Origin};
 use crate::scrub::Scrubber;
 use crate::text::check_name;
 use crate::time::Timestamp;

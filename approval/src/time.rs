@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use stanchion_action_catalog::parse_duration;
 
 /// How far ahead of this machine's clock a time from another machine may be.
 pub(crate) const CLOCK_SKEW: Duration = Duration::from_secs(30);
@@ -124,10 +125,7 @@ impl Serialize for Span {
 
 impl<'de> Deserialize<'de> for Span {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let text = String::deserialize(deserializer)?;
-        // To `humantime`, `1M` is a month.
-        let duration = humantime::parse_duration(&text).ok().filter(|_| !text.contains('M'));
-        duration.map(Self).ok_or_else(|| de::Error::custom("expected a duration such as 90s, 5m or 1h"))
+        parse_duration(&String::deserialize(deserializer)?).map(Self).map_err(de::Error::custom)
     }
 }
 

@@ -7,7 +7,8 @@ use stanchion_action_catalog::Catalog;
 
 use super::Gate;
 use super::event::{Attempted, Event, Refused};
-use crate::document::{Document, Origin};
+use crate::document::Document;
+use crate::header::Origin;
 use crate::{Draft, Envelope, Error, GrantDraft, Id, Invalid, Refusal};
 
 impl<C: Catalog> Gate<C> {

@@ -8,7 +8,7 @@ use super::board::Board;
 use super::chain::{Chain, Link, Pages};
 use super::event::{Attempted, Event, Refused};
 use super::{Case, Gate, Head};
-use crate::document::Origin;
+use crate::header::Origin;
 use crate::time::Timestamp;
 use crate::validate::check_ledger_and_time;
 use crate::{Append, Envelope, Error, Id, Invalid, Ledger, LedgerError, Refusal};

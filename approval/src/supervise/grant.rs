@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use stanchion_action_catalog::{Bound, Catalog, Confidence, Level, Policy, PolicyError, Target};
 
 use super::Watch;
-use crate::document::{Header, Origin};
+use crate::header::{Header, Origin};
 use crate::scrub::Scrubber;
 use crate::text::check_name;
 use crate::time::Timestamp;

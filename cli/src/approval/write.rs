@@ -6,18 +6,12 @@ use std::time::{Duration, SystemTime};
 
 use serde_json::json;
 use stanchion_action_catalog::builtin::Builtin;
-use stanchion_action_catalog::{Confidence, Timestamp};
+use stanchion_action_catalog::{Confidence, Timestamp, parse_duration};
 use stanchion_approval::{Digest, Draft, Facts, Gate, GateBuilder, Id, Outcome, ReadBack, Recorded, Report};
 
 use super::{Ledger, Operator, files, print};
 use crate::catalog::{read_call, read_policy};
 use crate::failure::Failure;
-
-/// To `humantime`, `10M` is ten months.
-fn duration(text: &str) -> Result<Duration, &'static str> {
-    let duration = humantime::parse_duration(text).ok().filter(|_| !text.contains('M'));
-    duration.ok_or("expected a number and s, m or h, such as 10m")
-}
 
 #[derive(clap::Args)]
 pub(super) struct Propose {
@@ -32,7 +26,7 @@ pub(super) struct Propose {
     #[arg(long, value_name = "STATE")]
     expect: String,
     /// How long until it expires, such as 10m
-    #[arg(long, value_name = "DURATION", value_parser = duration)]
+    #[arg(long, value_name = "DURATION", value_parser = parse_duration)]
     ttl: Duration,
     /// Confidence, evidence, risks and what to observe, as TOML or JSON
     #[arg(long, value_name = "FILE")]
@@ -96,7 +90,7 @@ pub(super) struct Claim {
     #[command(flatten)]
     approval: Decide,
     /// How long the write may take from now. End it by then, as with timeout(1)
-    #[arg(long, value_name = "DURATION", default_value = "1m", value_parser = duration)]
+    #[arg(long, value_name = "DURATION", default_value = "1m", value_parser = parse_duration)]
     lease: Duration,
     /// A policy, as TOML or JSON [default: R4 on the approved target]
     #[arg(long, value_name = "FILE")]
