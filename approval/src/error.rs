@@ -99,4 +99,8 @@ pub enum Refusal {
     UndoNotAuthorised,
     #[error("the undo cannot be worked out from the call and its receipt")]
     NoUndo,
+    #[error("a signature is by a hardware key, and hardware keys are not turned on")]
+    HardwareKeysOff,
+    #[error("a hardware key signed without being touched")]
+    NotTouched,
 }

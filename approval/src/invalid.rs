@@ -37,6 +37,8 @@ pub enum Invalid {
     KeyHasPassphrase,
     #[error("the system gave no random bytes")]
     NoRandomness,
+    #[error("the key is in a hardware device; sign with `ssh-keygen -Y sign` or through an agent")]
+    KeyInHardware,
 }
 
 impl Invalid {

@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 use std::time::SystemTime;
 
+use ssh_key::public::KeyData;
 use stanchion_action_catalog::Catalog;
 
-use crate::signing::{APPROVAL_NAMESPACE, Role, Statement, VOUCH_NAMESPACE};
+use crate::signing::{APPROVAL_NAMESPACE, Statement, VOUCH_NAMESPACE};
 use crate::time::{CLOCK_SKEW, Timestamp};
 use crate::{Approvers, Decision, Digest, Envelope, Id, Invalid, Proposal, Refusal, Signature};
 
@@ -130,8 +131,8 @@ impl Validator {
         };
         let signed = envelope.signed_bytes();
         for signature in &envelope.signatures {
-            let person = self.speaker(envelope, signature, &signed, Role::Person, None, now);
-            if tally.count(person.and_then(|person| self.unless_requester(envelope, person))) {
+            let verified = self.verify(signature, APPROVAL_NAMESPACE, &signed);
+            if self.count(&mut tally, verified.and_then(|()| self.owner(envelope, signature.key(), now))) {
                 tally.counted.signatures.push(signature.clone());
             }
         }
@@ -141,7 +142,7 @@ impl Validator {
                     tally.denied_by.get_or_insert(person);
                     true
                 }
-                (person, _) => tally.count(person.and_then(|person| self.unless_requester(envelope, person))),
+                (person, _) => self.count(&mut tally, person),
             };
             if counts {
                 tally.counted.statements.push(statement.clone());
@@ -150,48 +151,73 @@ impl Validator {
         tally
     }
 
+    /// Whether this approval adds a person to the tally.
+    fn count(&self, tally: &mut Tally, person: Result<String, Refusal>) -> bool {
+        let counted = tally.people.len();
+        match person.and_then(|person| self.unless_requester(&tally.counted, person)) {
+            Ok(person) if tally.people.iter().any(|other| self.approvers.may_be_one(other, &person)) => {}
+            Ok(person) => tally.people.push(person),
+            Err(fault) => tally.faults.push(fault),
+        }
+        tally.people.len() > counted
+    }
+
     fn stated_by(
         &self,
         envelope: &Envelope,
         statement: &Statement,
         now: Timestamp,
     ) -> Result<String, Refusal> {
-        let Statement { said, signature, .. } = statement;
-        let role = if signature.namespace() == VOUCH_NAMESPACE { Role::Service } else { Role::Person };
-        let person =
-            self.speaker(envelope, signature, &statement.signed_bytes(), role, Some(&said.person), now)?;
-        let expires_at = envelope.document.header().expires_at;
+        let (Statement { said, signature, .. }, header) = (statement, envelope.document.header());
+        let person = if signature.namespace() == VOUCH_NAMESPACE {
+            self.verify(signature, VOUCH_NAMESPACE, &statement.signed_bytes())?;
+            self.approvers.vouchee(signature.key(), &said.person, header.targets, now)
+        } else {
+            self.verify(signature, APPROVAL_NAMESPACE, &statement.signed_bytes())?;
+            // A denial only takes authority away, so a name that is spelled otherwise must not cancel it.
+            let is_named = |owner: &String| *owner == self.approvers.person(&said.person);
+            Some(self.owner(envelope, signature.key(), now)?)
+                .filter(|owner| said.verdict == Decision::Deny || is_named(owner))
+        };
+        let person = person.ok_or(Refusal::NoAuthority)?;
         match said.verdict {
             _ if said.digest != envelope.digest() => Err(Refusal::WrongDigest),
             Decision::Approve if said.time > now.plus(CLOCK_SKEW) => {
                 Err(Refusal::NotYetValid { at: said.time.into() })
             }
-            Decision::Approve if said.time >= expires_at => Err(Refusal::Expired { at: expires_at.into() }),
+            Decision::Approve if said.time >= header.expires_at => {
+                Err(Refusal::Expired { at: header.expires_at.into() })
+            }
             Decision::Approve | Decision::Deny => Ok(person),
         }
     }
 
-    fn speaker(
-        &self,
-        envelope: &Envelope,
-        signature: &Signature,
-        signed: &[u8],
-        role: Role,
-        named: Option<&str>,
-        now: Timestamp,
-    ) -> Result<String, Refusal> {
-        let namespace = if role == Role::Service { VOUCH_NAMESPACE } else { APPROVAL_NAMESPACE };
-        let key = self.approvers.key(signature.key()).ok_or(Refusal::NoAuthority)?;
-        if !key.verifies(namespace, signed, signature) {
-            return Err(Refusal::BadSignature);
+    fn verify(&self, signature: &Signature, namespace: &str, signed: &[u8]) -> Result<(), Refusal> {
+        if !self.approvers.verifier(signature.key())?.verifies(namespace, signed, signature) {
+            Err(Refusal::BadSignature)
+        } else if signature.lacks_touch() {
+            Err(Refusal::NotTouched)
+        } else {
+            Ok(())
         }
-        let targets = envelope.document.header().targets;
-        self.approvers.speaker(signature.key(), role, named, targets, now).ok_or(Refusal::NoAuthority)
     }
 
-    fn unless_requester(&self, envelope: &Envelope, person: String) -> Result<String, Refusal> {
-        let own = person == self.approvers.person(envelope.document.header().requester);
-        if own && !self.self_approvers.contains(&person) { Err(Refusal::OwnApproval) } else { Ok(person) }
+    /// The person for whom a signature by `key` on `envelope` counts.
+    pub(crate) fn owner(
+        &self,
+        envelope: &Envelope,
+        key: &KeyData,
+        now: Timestamp,
+    ) -> Result<String, Refusal> {
+        self.approvers.verifier(key)?;
+        self.approvers.owner(key, envelope.document.header().targets, now).ok_or(Refusal::NoAuthority)
+    }
+
+    pub(crate) fn unless_requester(&self, envelope: &Envelope, person: String) -> Result<String, Refusal> {
+        let requester = self.approvers.person(envelope.document.header().requester);
+        let own = self.approvers.may_be_one(&person, &requester);
+        let excused = self.self_approvers.contains(&person) || self.self_approvers.contains(&requester);
+        if own && !excused { Err(Refusal::OwnApproval) } else { Ok(person) }
     }
 }
 
@@ -222,16 +248,6 @@ pub(crate) struct Tally {
 }
 
 impl Tally {
-    fn count(&mut self, person: Result<String, Refusal>) -> bool {
-        let counted = self.people.len();
-        match person {
-            Ok(person) if self.people.contains(&person) => {}
-            Ok(person) => self.people.push(person),
-            Err(fault) => self.faults.push(fault),
-        }
-        self.people.len() > counted
-    }
-
     pub(crate) fn has_quorum(&self) -> bool {
         self.people.len() >= self.needed
     }

@@ -5,9 +5,10 @@ use std::time::SystemTime;
 
 use stanchion_action_catalog::Catalog;
 
-use super::chain::{Chain, Link, Pages};
+use super::chain::{Chain, Link};
 use super::event::{Event, Refused};
 use super::{Case, Gate, Head};
+use crate::ledger::Pages;
 use crate::render::quoted;
 use crate::time::Timestamp;
 use crate::{Entry, Error, Id, LedgerError};

@@ -1,6 +1,5 @@
 //! The hash chain: how an event becomes an entry, and how entries are verified as they are read.
 
-use std::collections::VecDeque;
 use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
@@ -9,11 +8,11 @@ use serde::{Deserialize, Serialize};
 
 use super::board::Board;
 use super::event::{Event, Refused};
+use crate::ledger::PAGE;
 use crate::time::Timestamp;
 use crate::{Digest, Entry, Invalid, Ledger, LedgerError};
 
 const VERSION: u32 = 1;
-pub(super) const PAGE: usize = 256;
 const MIN_CHECKPOINT_INTERVAL: usize = 128;
 
 /// The last entry of a ledger, written `NUMBER:HASH`. Keep it somewhere else, and truncation shows.
@@ -190,35 +189,5 @@ impl Chain {
     /// A larger board is written less often, which keeps the cost of checkpoints constant per entry.
     pub(super) fn checkpoint_is_due(&self) -> bool {
         self.head.seq - self.base >= self.board.len().max(MIN_CHECKPOINT_INTERVAL) as u64
-    }
-}
-
-/// Reads entries a page at a time.
-pub(super) struct Pages<'a> {
-    ledger: &'a dyn Ledger,
-    subject: Option<String>,
-    /// `None` once a short page or an error has shown the end.
-    after: Option<u64>,
-    page: VecDeque<Entry>,
-}
-
-impl<'a> Pages<'a> {
-    pub(super) fn new(ledger: &'a dyn Ledger, subject: Option<String>) -> Self {
-        Self { ledger, subject, after: Some(0), page: VecDeque::new() }
-    }
-}
-
-impl Iterator for Pages<'_> {
-    type Item = Result<Entry, LedgerError>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        if self.page.is_empty() {
-            match self.ledger.read(self.subject.as_deref(), self.after.take()?, PAGE) {
-                Ok(page) => self.page = page.into(),
-                Err(error) => return Some(Err(error)),
-            }
-            self.after = self.page.get(PAGE - 1).map(Entry::seq);
-        }
-        self.page.pop_front().map(Ok)
     }
 }

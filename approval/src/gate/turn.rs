@@ -5,10 +5,11 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use super::board::Board;
-use super::chain::{Chain, Link, Pages};
+use super::chain::{Chain, Link};
 use super::event::{Attempted, Event, Refused};
 use super::{Case, Gate, Head};
 use crate::header::Origin;
+use crate::ledger::Pages;
 use crate::time::Timestamp;
 use crate::validate::check_ledger_and_time;
 use crate::{Append, Envelope, Error, Id, Invalid, Ledger, LedgerError, Refusal};

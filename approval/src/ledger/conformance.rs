@@ -3,7 +3,7 @@
 use std::sync::Barrier;
 use std::thread;
 
-use super::{Append, Entry, Ledger, LedgerError};
+use super::{Append, Entry, Ledger, LedgerError, MAX_WAIT};
 
 const RACERS: usize = 8;
 const RACES: u64 = 40;
@@ -60,7 +60,11 @@ fn check_appends(writer: &dyn Ledger, reader: &dyn Ledger) -> Result<Vec<Entry>,
             require(answer == Append::Conflict, "an append anywhere but at the head plus one is a conflict")?;
         }
         let next = entry(seq, subject, body);
-        require(writer.append(&next)? == Append::Stored, "an append at the head plus one is stored")?;
+        let answer = match seq % 2 {
+            0 => writer.append_within(&next, MAX_WAIT)?,
+            _ => Some(writer.append(&next)?),
+        };
+        require(answer == Some(Append::Stored), "an append at the head plus one is stored")?;
         require(writer.append(&next)? == Append::Conflict, "the same append again is a conflict")?;
         require(reader.head()? == seq, "another handle sees the new head at once")?;
         written.push(next);
@@ -77,6 +81,12 @@ fn check_reads(reader: &dyn Ledger, written: &[Entry]) -> Result<(), Nonconforma
             let rule = "a read gives the first `limit` entries past `after` with exactly that subject";
             require(read.iter().eq(written.iter().filter(wanted).take(limit)), rule)?;
         }
+    }
+    for (prefix, limit, found) in
+        [("a", 5, &["a", "ab"][..]), ("a", 1, &["a"]), ("ab", 2, &["ab"]), ("%", 2, &[])]
+    {
+        let rule = "`subjects` gives the first `limit` different subjects with exactly that beginning";
+        require(reader.subjects(prefix, limit)? == found, rule)?;
     }
     Ok(())
 }

@@ -2,19 +2,28 @@
 
 mod conformance;
 mod memory;
+mod pages;
 #[cfg(feature = "postgres")]
 mod postgres;
 #[cfg(feature = "sqlite")]
 mod sqlite;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
+use std::time::Duration;
 
 pub use conformance::{Nonconformance, check_ledger};
 pub use memory::MemoryLedger;
+pub(crate) use pages::Pages;
 #[cfg(feature = "postgres")]
 pub use postgres::PostgresLedger;
 #[cfg(feature = "sqlite")]
 pub use sqlite::SqliteLedger;
+
+/// How many entries are read at a time.
+pub(crate) const PAGE: usize = 256;
+/// How long anything waits for a store that is locked or silent.
+pub(crate) const MAX_WAIT: Duration = Duration::from_secs(60);
 
 /// An append-only list of entries, numbered from 1. Test your own with [`check_ledger`].
 ///
@@ -31,6 +40,26 @@ pub trait Ledger: Send + Sync + 'static {
     ///
     /// If it is not known whether the entry was stored, return an error. Never try again.
     fn append(&self, entry: &Entry) -> Result<Append, LedgerError>;
+
+    /// As [`append`](Self::append), but gives `None`, having stored nothing, if the store stays locked for
+    /// `patience`. The gate then decides again, so that a claim does not use up its lease waiting.
+    ///
+    /// The default waits as long as `append` does.
+    fn append_within(&self, entry: &Entry, patience: Duration) -> Result<Option<Append>, LedgerError> {
+        _ = patience;
+        self.append(entry).map(Some)
+    }
+
+    /// The first `limit` different subjects that begin with `prefix`, in order. `prefix` is never empty.
+    ///
+    /// The default reads the whole store.
+    fn subjects(&self, prefix: &str, limit: usize) -> Result<Vec<String>, LedgerError> {
+        let mut found = BTreeSet::new();
+        for entry in Pages::new(self, None) {
+            found.extend(Some(entry?.subject).filter(|subject| subject.starts_with(prefix)));
+        }
+        Ok(found.into_iter().take(limit).collect())
+    }
 }
 
 impl<L: Ledger + ?Sized> Ledger for Arc<L> {
@@ -44,6 +73,14 @@ impl<L: Ledger + ?Sized> Ledger for Arc<L> {
 
     fn append(&self, entry: &Entry) -> Result<Append, LedgerError> {
         L::append(self, entry)
+    }
+
+    fn append_within(&self, entry: &Entry, patience: Duration) -> Result<Option<Append>, LedgerError> {
+        L::append_within(self, entry, patience)
+    }
+
+    fn subjects(&self, prefix: &str, limit: usize) -> Result<Vec<String>, LedgerError> {
+        L::subjects(self, prefix, limit)
     }
 }
 
@@ -147,6 +184,11 @@ mod sql {
             SCHEMA_VERSION => Ok(()),
             _ => Err(LedgerError::Newer { found, supported: SCHEMA_VERSION }),
         }
+    }
+
+    /// Sorts after every subject that begins with `prefix`, and before all later ones.
+    pub(super) fn past(prefix: &str) -> String {
+        format!("{prefix}{}", char::MAX)
     }
 
     pub(super) fn signed(number: impl TryInto<i64>) -> i64 {

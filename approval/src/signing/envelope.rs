@@ -87,7 +87,8 @@ impl Envelope {
         Ok(())
     }
 
-    /// Denies, with `person`'s own key. The denial is final once a gate has recorded it.
+    /// Denies, with an approver's own key. It counts for the key's owner, however `person` is spelled, and is
+    /// final once a gate has recorded it.
     pub fn deny(&mut self, approver: &dyn Signer, person: &str, time: SystemTime) -> Result<(), SignError> {
         self.state(approver, APPROVAL_NAMESPACE, person, Decision::Deny, time)
     }

@@ -4,13 +4,16 @@ mod allowed_signers;
 mod approvers;
 mod dsse;
 mod envelope;
+mod people;
 mod ssh;
 mod statement;
+mod warnings;
 
-pub(crate) use approvers::Role;
+use approvers::Role;
 pub use approvers::{Approver, Approvers};
 pub use envelope::Envelope;
 pub(crate) use envelope::Proof;
+pub(crate) use ssh::public_half;
 pub use ssh::{PublicKey, SignError, Signature, Signer, SigningKey};
 pub use statement::Decision;
 pub(crate) use statement::Statement;

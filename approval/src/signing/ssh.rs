@@ -1,15 +1,21 @@
-//! Ed25519 SSH keys, and signatures in the format of `ssh-keygen -Y sign`.
+//! Ed25519 SSH keys, in a file or in hardware, and signatures in the format of `ssh-keygen -Y sign`.
+//!
+//! A hardware key (`sk-ssh-ed25519`) signs a digest of the message together with a byte of flags and a counter.
+//! One flag says that the device was touched, and only a signature with that flag is accepted.
 
 use std::fmt;
 use std::str::FromStr;
 
 use ed25519_dalek::{Signer as _, VerifyingKey};
+use sha2::{Digest as _, Sha256};
 use ssh_key::public::{Ed25519PublicKey, KeyData};
 use ssh_key::{Algorithm, HashAlg, LineEnding, SshSig};
 
 use crate::Invalid;
 
 const NOT_A_SIGNATURE: Invalid = Invalid::Malformed("an Ed25519 signature from `ssh-keygen -Y sign`");
+/// FIDO's "user present" flag.
+const TOUCHED: u8 = 0x01;
 
 /// Makes SSH signatures: a key in memory, an agent, or a key service.
 pub trait Signer {
@@ -47,15 +53,18 @@ impl PublicKey {
     }
 
     pub(crate) fn verifies(&self, namespace: &str, message: &[u8], signature: &Signature) -> bool {
-        let Signature { ssh, key } = signature;
+        let ssh = &signature.ssh;
         let signed = SshSig::signed_data(namespace, ssh.hash_alg(), message);
-        let raw = ed25519_dalek::Signature::from_slice(ssh.signature_bytes());
-        key == self.as_bytes()
+        let (Ok(mut signed), Some((raw, from_device))) = (signed, signature.parts()) else { return false };
+        if let Some(key) = signature.key().sk_ed25519() {
+            signed = [&Sha256::digest(key.application()), from_device, &Sha256::digest(signed)].concat();
+        }
+        ed25519_of(signature.key()) == Some(self.as_bytes())
             && ssh.namespace() == namespace
-            && matches!((signed, raw), (Ok(signed), Ok(raw)) if self.0.verify_strict(&signed, &raw).is_ok())
+            && self.0.verify_strict(&signed, &raw.into()).is_ok()
     }
 
-    fn key_data(&self) -> KeyData {
+    pub(super) fn key_data(&self) -> KeyData {
         KeyData::Ed25519(Ed25519PublicKey(*self.as_bytes()))
     }
 }
@@ -101,6 +110,9 @@ impl SigningKey {
     /// Reads an OpenSSH private key that has no passphrase.
     pub fn from_openssh(text: &str) -> Result<Self, Invalid> {
         let key = ssh_key::PrivateKey::from_openssh(tidy_armor(text)).ok();
+        if key.as_ref().is_some_and(|key| key.algorithm() == Algorithm::SkEd25519) {
+            return Err(Invalid::KeyInHardware);
+        }
         let key = key.filter(|key| key.algorithm() == Algorithm::Ed25519);
         let key = key.ok_or(Invalid::Malformed("an OpenSSH private key from `ssh-keygen -t ed25519`"))?;
         let pair = key.key_data().ed25519().ok_or(Invalid::KeyHasPassphrase)?;
@@ -131,7 +143,6 @@ impl fmt::Debug for SigningKey {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Signature {
     ssh: SshSig,
-    key: [u8; 32],
 }
 
 impl Signature {
@@ -146,12 +157,26 @@ impl Signature {
         let ssh = ssh_key::Signature::new(Algorithm::Ed25519, sign(&data)?)
             .and_then(|raw| SshSig::new(key.key_data(), namespace, HashAlg::Sha512, raw))
             .map_err(|_| NOT_A_SIGNATURE)?;
-        Ok(Self { ssh, key: *key.as_bytes() })
+        Ok(Self { ssh })
     }
 
     /// The key that the signature says it was made with.
-    pub(crate) fn key(&self) -> &[u8; 32] {
-        &self.key
+    pub(crate) fn key(&self) -> &KeyData {
+        self.ssh.public_key()
+    }
+
+    pub(crate) fn is_by_hardware(&self) -> bool {
+        self.key().is_sk_ed25519()
+    }
+
+    pub(crate) fn lacks_touch(&self) -> bool {
+        self.parts()
+            .is_some_and(|(_, from_device)| from_device.first().is_some_and(|flags| flags & TOUCHED == 0))
+    }
+
+    /// The Ed25519 signature, and the flags and counter that a device puts after it.
+    fn parts(&self) -> Option<(&[u8; 64], &[u8])> {
+        self.ssh.signature_bytes().split_first_chunk()
     }
 
     pub(crate) fn fingerprint(&self) -> String {
@@ -168,13 +193,25 @@ impl FromStr for Signature {
 
     fn from_str(armored: &str) -> Result<Self, Invalid> {
         let ssh = SshSig::from_pem(tidy_armor(armored)).map_err(|_| NOT_A_SIGNATURE)?;
-        let key = ssh.public_key().ed25519().ok_or(NOT_A_SIGNATURE)?.0;
+        let is_ed25519 =
+            ed25519_of(ssh.public_key()).is_some() && ssh.algorithm() == ssh.public_key().algorithm();
         // No signature covers the reserved field, so it could carry anything into the ledger.
-        if ssh.algorithm() != Algorithm::Ed25519 || !ssh.reserved().is_empty() {
+        if !is_ed25519 || !ssh.reserved().is_empty() {
             return Err(NOT_A_SIGNATURE);
         }
-        Ok(Self { ssh, key })
+        Ok(Self { ssh })
     }
+}
+
+pub(super) fn ed25519_of(key: &KeyData) -> Option<&[u8; 32]> {
+    Some(&key.ed25519().or_else(|| Some(key.sk_ed25519()?.public_key()))?.0)
+}
+
+/// The public key in the text of a public or a private key file. No passphrase is needed for that.
+pub(crate) fn public_half(text: &str) -> Option<KeyData> {
+    let text = tidy_armor(text);
+    let public = ssh_key::PublicKey::from_openssh(&text);
+    Some(public.or_else(|_| ssh_key::PrivateKey::from_openssh(&text).map(Into::into)).ok()?.into())
 }
 
 /// Keys and signatures get pasted, and pick up indents, blank lines and byte order marks on the way.

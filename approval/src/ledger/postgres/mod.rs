@@ -1,5 +1,9 @@
 //! A ledger in PostgreSQL.
 
+mod address;
+#[cfg(feature = "postgres-tls")]
+mod tls;
+
 use std::error::Error;
 use std::sync::{Arc, Mutex, PoisonError, mpsc};
 use std::thread;
@@ -10,10 +14,9 @@ use postgres::error::{Severity, SqlState};
 use postgres::tls::{MakeTlsConnect, TlsConnect};
 use postgres::{Client, Config, NoTls, Row, Socket, Statement};
 
-use super::sql::{SCHEMA_VERSION, check_version, signed};
-use super::{Append, Entry, Ledger, LedgerError};
-
-const ANSWER_TIMEOUT: Duration = Duration::from_secs(60);
+use self::address::Address;
+use super::sql::{SCHEMA_VERSION, check_version, past, signed};
+use super::{Append, Entry, Ledger, LedgerError, MAX_WAIT};
 
 /// A server's default must not make a commit less durable, or turn a lost race into an error.
 const SESSION: &str = "
@@ -31,6 +34,8 @@ const READ: &str =
     "SELECT seq, subject, body, hash FROM stanchion_entries WHERE seq > $1 ORDER BY seq LIMIT $2";
 const READ_SUBJECT: &str = "SELECT seq, subject, body, hash FROM stanchion_entries
     WHERE subject = $3 AND subject <> '' AND seq > $1 ORDER BY seq LIMIT $2";
+const SUBJECTS: &str = "SELECT DISTINCT subject FROM stanchion_entries
+    WHERE subject <> '' AND subject >= $1 AND subject < $2 ORDER BY subject LIMIT $3";
 const APPEND: &str = "INSERT INTO stanchion_entries SELECT $1::bigint, $2::text, $3::text, $4::text
     WHERE $1 - 1 = (SELECT coalesce(max(seq), 0) FROM stanchion_entries) ON CONFLICT (seq) DO NOTHING";
 
@@ -47,38 +52,32 @@ pub struct PostgresLedger {
 }
 
 impl PostgresLedger {
-    /// A ledger at a `postgres://` URL or a `key=value` string, without TLS. It connects on first use.
+    /// A ledger at a `postgres://` URL or a `key=value` string. It connects on first use.
+    ///
+    /// With the `postgres-tls` feature, `sslmode=verify-full` and `sslrootcert=FILE` (or `system`) turn on TLS, as
+    /// in libpq. The server's name is then always checked. Without them, it connects without TLS.
     pub fn new(url: &str) -> Result<Self, LedgerError> {
-        Ok(Self::with_connector(url.parse().map_err(failed)?, NoTls))
+        let address = Address::parse(url)?;
+        match address.root_certificates()? {
+            None => Ok(Self::with_connector(address.config, NoTls)),
+            #[cfg(feature = "postgres-tls")]
+            Some(named) => Self::over_tls(address.config.clone(), tls::named_roots(named)?),
+            #[cfg(not(feature = "postgres-tls"))]
+            Some(_) => Err(LedgerError::store("TLS needs the `postgres-tls` feature")),
+        }
     }
 
     /// As [`new`](Self::new), but only over TLS, to a server whose name one of these PEM certificates signs.
     /// It uses the process's default rustls provider if one is installed, and otherwise ring.
     #[cfg(feature = "postgres-tls")]
     pub fn with_tls(url: &str, root_certificates: &[u8]) -> Result<Self, LedgerError> {
-        use rustls::pki_types::{CertificateDer, pem::PemObject};
+        Self::over_tls(Address::parse(url)?.config, tls::roots_in_pem(root_certificates)?)
+    }
 
-        let mut roots = rustls::RootCertStore::empty();
-        for certificate in CertificateDer::pem_slice_iter(root_certificates) {
-            roots.add(certificate.map_err(LedgerError::store)?).map_err(LedgerError::store)?;
-        }
-        if roots.is_empty() {
-            return Err(LedgerError::store("the root certificates hold no PEM certificate"));
-        }
-        #[allow(
-            deprecated,
-            reason = "ring has no post-quantum key exchange; a host can install a provider that has"
-        )]
-        let ring = || rustls::crypto::ring::default_provider().into();
-        let provider = rustls::crypto::CryptoProvider::get_default().cloned().unwrap_or_else(ring);
-        let tls = rustls::ClientConfig::builder_with_provider(provider)
-            .with_safe_default_protocol_versions()
-            .map_err(LedgerError::store)?
-            .with_root_certificates(roots)
-            .with_no_client_auth();
-        let mut config: Config = url.parse().map_err(failed)?;
+    #[cfg(feature = "postgres-tls")]
+    fn over_tls(mut config: Config, roots: rustls::RootCertStore) -> Result<Self, LedgerError> {
         config.ssl_mode(postgres::config::SslMode::Require);
-        Ok(Self::with_connector(config, tokio_postgres_rustls::MakeRustlsConnect::new(tls)))
+        Ok(Self::with_connector(config, tls::connector(roots)?))
     }
 
     /// Creates the tables if they are missing, for [`GateBuilder::init`](crate::GateBuilder::init).
@@ -91,8 +90,9 @@ impl PostgresLedger {
                 result => result,
             }
         };
-        let creator = thread::Builder::new().spawn(create).map_err(LedgerError::store)?;
-        creator.join().map_err(|_| LedgerError::store("the connection's thread ended"))?.map_err(failed)?;
+        let (reply, answer) = mpsc::channel();
+        thread::Builder::new().spawn(move || reply.send(create())).map_err(LedgerError::store)?;
+        answer.recv_timeout(MAX_WAIT).map_err(|_| LedgerError::store("no answer came"))?.map_err(failed)?;
         Ok(self)
     }
 
@@ -114,8 +114,7 @@ impl PostgresLedger {
         // A failed send, either way, shows below as a missing answer.
         _ = worker
             .send(Box::new(move |session| _ = reply.send(session.and_then(|it| query(it).map_err(failed)))));
-        let value =
-            answer.recv_timeout(ANSWER_TIMEOUT).map_err(|_| LedgerError::store("no answer came"))??;
+        let value = answer.recv_timeout(MAX_WAIT).map_err(|_| LedgerError::store("no answer came"))??;
         *idle = Some(worker);
         Ok(value)
     }
@@ -172,6 +171,11 @@ impl Session {
             client,
         })
     }
+
+    fn append(&mut self, Entry { seq, subject, body, hash }: &Entry) -> Result<Append, postgres::Error> {
+        let stored = self.client.execute(&self.append, &[&signed(*seq), subject, body, hash])?;
+        Ok(if stored == 1 { Append::Stored } else { Append::Conflict })
+    }
 }
 
 /// A server that ends a session says so with a fatal error. A network says nothing.
@@ -218,11 +222,29 @@ impl Ledger for PostgresLedger {
     }
 
     fn append(&self, entry: &Entry) -> Result<Append, LedgerError> {
-        let Entry { seq, subject, body, hash } = entry.clone();
-        let stored = self.run(move |session| {
-            session.client.execute(&session.append, &[&signed(seq), &subject, &body, &hash])
-        })?;
-        Ok(if stored == 1 { Append::Stored } else { Append::Conflict })
+        let entry = entry.clone();
+        self.run(move |session| session.append(&entry))
+    }
+
+    fn append_within(&self, entry: &Entry, patience: Duration) -> Result<Option<Append>, LedgerError> {
+        let (entry, millis) = (entry.clone(), patience.min(MAX_WAIT).as_millis().max(1));
+        self.run(move |session| {
+            session.client.batch_execute(&format!("SET lock_timeout = {millis}"))?;
+            let appended = session.append(&entry);
+            // If this fails the connection is gone, and the append's own answer still stands.
+            _ = session.client.batch_execute("RESET lock_timeout");
+            match appended {
+                Err(error) if error.code() == Some(&SqlState::LOCK_NOT_AVAILABLE) => Ok(None),
+                result => result.map(Some),
+            }
+        })
+    }
+
+    fn subjects(&self, prefix: &str, limit: usize) -> Result<Vec<String>, LedgerError> {
+        let (from, to, limit) = (prefix.to_owned(), past(prefix), signed(limit));
+        self.run_read(move |session| {
+            session.client.query(SUBJECTS, &[&from, &to, &limit])?.iter().map(|row| row.try_get(0)).collect()
+        })
     }
 }
 
