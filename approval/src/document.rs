@@ -15,7 +15,6 @@ const MAX_PAYLOAD_BYTES: usize = 64 * 1024;
 pub(crate) struct Document {
     pub(crate) payload: String,
     pub(crate) digest: Digest,
-    pub(crate) value: Value,
     pub(crate) content: Content,
 }
 
@@ -45,7 +44,14 @@ impl Document {
             }
             _ => Content::Grant(typed::<Grant>(&value, "the fields of a grant")?.checked()?.into()),
         };
-        Ok(Self { digest: Digest::of(payload.as_bytes()), payload, value, content })
+        Ok(Self { digest: Digest::of(payload.as_bytes()), payload, content })
+    }
+
+    /// Decoded again on each call, since a tree takes several times the memory of its text.
+    pub(crate) fn value(&self) -> Value {
+        let value = canonical::decode(&self.payload);
+        debug_assert!(value.is_ok(), "`parse` decoded these very bytes");
+        value.unwrap_or_default()
     }
 
     pub(crate) fn payload_type(&self) -> &'static str {

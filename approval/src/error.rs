@@ -103,4 +103,6 @@ pub enum Refusal {
     HardwareKeysOff,
     #[error("a hardware key signed without being touched")]
     NotTouched,
+    #[error("it was read back before the lease ended at {}; read it again", Timestamp::from(*.lease_ended))]
+    ReadTooEarly { lease_ended: SystemTime },
 }

@@ -39,6 +39,8 @@ pub enum Invalid {
     NoRandomness,
     #[error("the key is in a hardware device; sign with `ssh-keygen -Y sign` or through an agent")]
     KeyInHardware,
+    #[error("more than one id begins that way; give more of it")]
+    AmbiguousId,
 }
 
 impl Invalid {

@@ -37,7 +37,9 @@ mod permit;
 #[cfg(feature = "tokio")]
 pub use asynchronous::AsyncGate;
 pub use error::{Error, Refusal};
-pub use gate::{Case, Claim, Gate, GateBuilder, Head, Record, Standing, Status, Stop, StopScope};
+pub use gate::{
+    Case, Claim, Gate, GateBuilder, Head, Overview, Record, Standing, Status, Stop, StopScope, Summary,
+};
 pub use id::{Digest, Id};
 pub use invalid::Invalid;
 #[cfg(feature = "postgres")]

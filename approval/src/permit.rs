@@ -2,11 +2,11 @@
 
 use std::fmt;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
-use serde_json::Value;
 use stanchion_action_catalog::{Catalog, WriteAction};
 
+use crate::report::{Receipt, Source};
 use crate::time::Timestamp;
 use crate::{Clock, Id, Outcome, Proposal, Report};
 
@@ -28,14 +28,19 @@ struct Terms {
 /// Runs on two clocks, and ends with the first: the wall clock can be set back, and the monotonic one
 /// stands still while a machine is suspended.
 pub(crate) struct Lease {
-    pub(crate) clock: Arc<dyn Clock>,
-    pub(crate) began: Timestamp,
-    pub(crate) began_instant: Instant,
+    clock: Arc<dyn Clock>,
+    began: Timestamp,
+    began_instant: Instant,
     pub(crate) ends: Timestamp,
-    pub(crate) approval_expires: Timestamp,
+    approval_expires: Timestamp,
 }
 
 impl Lease {
+    pub(crate) fn starting_now(clock: Arc<dyn Clock>, length: Duration, approval_expires: Timestamp) -> Self {
+        let (began_instant, began) = (Instant::now(), Timestamp::from(clock.now()));
+        Self { clock, began, began_instant, ends: began.plus(length), approval_expires }
+    }
+
     fn now(&self) -> Timestamp {
         Timestamp::from(self.clock.now()).max(self.began.plus(self.began_instant.elapsed()))
     }
@@ -75,6 +80,11 @@ impl<A> Permit<A> {
         self.terms.lease.remaining()
     }
 
+    /// When the lease ends, as the ledger has it. Time your own write by [`remaining`](Self::remaining).
+    pub fn lease_ends(&self) -> SystemTime {
+        self.terms.lease.ends.into()
+    }
+
     /// Call this just before the write, with the longest that the write can take.
     ///
     /// # Errors
@@ -94,11 +104,11 @@ impl<A> Permit<A> {
 
     /// Gives up without having written, as when the target is not in the expected state.
     pub fn not_applied(self, detail: impl Into<String>) -> Report {
-        self.report(Outcome::NotApplied, detail.into(), Value::Null)
+        self.report(Outcome::NotApplied, detail.into(), Receipt::NONE)
     }
 
-    fn report(self, outcome: Outcome, detail: String, receipt: Value) -> Report {
-        Report { claim: self.claim(), outcome, detail, receipt }
+    fn report(self, outcome: Outcome, detail: String, receipt: Receipt) -> Report {
+        Report { claim: self.claim(), outcome, detail, receipt, source: Source::Permit }
     }
 }
 
@@ -136,14 +146,13 @@ impl<A> Attempt<A> {
 
     /// No clear answer came: a timeout, a lost connection, a server's error. Do not try again.
     pub fn unknown(self, detail: impl Into<String>) -> Report {
-        self.0.report(Outcome::Unknown, detail.into(), Value::Null)
+        self.0.report(Outcome::Unknown, detail.into(), Receipt::NONE)
     }
 }
 
 impl<A: WriteAction> Attempt<A> {
     /// The target answered that the change is made.
     pub fn applied(self, receipt: &A::Receipt, detail: impl Into<String>) -> Report {
-        // A receipt that JSON cannot hold costs the undo, and must not cost the outcome too.
-        self.0.report(Outcome::Applied, detail.into(), serde_json::to_value(receipt).unwrap_or_default())
+        self.0.report(Outcome::Applied, detail.into(), Receipt::of(receipt))
     }
 }

@@ -41,7 +41,7 @@ pub(crate) fn document(document: &Document) -> String {
         Content::Grant(_) => "Standing grant: writes without further approval",
     };
     let mut out = format!("```\n{kind}\n");
-    for (key, value) in members(&document.value) {
+    for (key, value) in members(&document.value()) {
         write_line(&mut out, 0, &label(key), value, PROSE.contains(&key));
     }
     out + &format!("digest: {}\n```\n", document.digest)
@@ -57,8 +57,31 @@ fn members(value: &Value) -> Vec<(&str, &Value)> {
 }
 
 fn label(key: &str) -> String {
-    let plain = !key.is_empty() && key.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-    if plain { format!("{key}:") } else { format!("{}:", quoted(key, false)) }
+    format!("{}:", word(key))
+}
+
+/// A name as it is, or in quotes if it is anything but one plain word.
+pub(crate) fn word(name: &str) -> String {
+    let plain = !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    if plain { name.to_owned() } else { quoted(name, false) }
+}
+
+/// People's names, each in quotes.
+pub(crate) fn names(people: &[String]) -> String {
+    people.iter().map(|person| quoted(person, true)).collect::<Vec<_>>().join(", ")
+}
+
+/// A whole value on one line.
+pub(crate) fn inline(value: &Value) -> String {
+    match value {
+        Value::Object(_) => {
+            let member = |(key, it): (&str, &Value)| format!("{} {}", label(key), inline(it));
+            format!("{{{}}}", members(value).into_iter().map(member).collect::<Vec<_>>().join(", "))
+        }
+        Value::Array(items) => format!("[{}]", items.iter().map(inline).collect::<Vec<_>>().join(", ")),
+        Value::String(text) => quoted(text, false),
+        other => other.to_string(),
+    }
 }
 
 fn write_line(out: &mut String, depth: usize, head: &str, value: &Value, prose: bool) {

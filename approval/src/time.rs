@@ -14,6 +14,11 @@ pub(crate) const CLOCK_SKEW: Duration = Duration::from_secs(30);
 pub trait Clock: Send + Sync + 'static {
     /// The time now.
     fn now(&self) -> SystemTime;
+
+    /// Whether it moves as real time passes. If not, real time does not age a [`ReadBack`](crate::ReadBack).
+    fn runs_by_itself(&self) -> bool {
+        true
+    }
 }
 
 impl<F: Fn() -> SystemTime + Send + Sync + 'static> Clock for F {
@@ -48,6 +53,10 @@ impl Clock for ManualClock {
     fn now(&self) -> SystemTime {
         *self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
+
+    fn runs_by_itself(&self) -> bool {
+        false
+    }
 }
 
 /// Milliseconds since 1970, kept within the years that RFC 3339 can write.
@@ -60,6 +69,10 @@ impl Timestamp {
     pub(crate) fn plus(self, duration: Duration) -> Self {
         let millis = u64::try_from(duration.as_millis()).unwrap_or(u64::MAX);
         Self(self.0.saturating_add(millis)).min(Self::MAX)
+    }
+
+    pub(crate) fn whole_seconds(self) -> Self {
+        Self(self.0 - self.0 % 1000)
     }
 
     /// Zero if `earlier` is later.

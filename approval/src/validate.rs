@@ -85,7 +85,7 @@ impl<C> Validated<C> {
 #[derive(Clone, Debug)]
 pub struct Validator {
     approvers: Approvers,
-    quorum: usize,
+    pub(crate) quorum: usize,
     self_approvers: BTreeSet<String>,
 }
 
@@ -238,7 +238,7 @@ pub(crate) fn check_ledger_and_time(envelope: &Envelope, ledger: Id, now: Timest
 /// The count of an envelope's signatures. A bad one is passed over, so that nobody can spoil an approval
 /// by adding to it.
 pub(crate) struct Tally {
-    needed: usize,
+    pub(crate) needed: usize,
     pub(crate) people: Vec<String>,
     pub(crate) denied_by: Option<String>,
     /// The envelope with only what counted.

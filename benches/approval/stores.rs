@@ -1,9 +1,9 @@
 //! Scratch stores of each kind, with their durability as shipped.
 
-use std::fs::{self, File};
+use std::fs;
 use std::sync::Arc;
 
-use stanchion_approval::{Append, Ledger, MemoryLedger, SqliteLedger};
+use stanchion_approval::{Ledger, MemoryLedger, SqliteLedger};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Kind {
@@ -52,18 +52,13 @@ impl Store {
         }
     }
 
-    /// SQLite is filled in memory where that can be done, to save a million syncs, and then moved to disk.
+    /// Filled in one transaction, to save a million syncs.
     pub(crate) fn holding(kind: Kind, history: &MemoryLedger) -> Self {
-        let (store, entries) = (Self::new(kind), history.read(None, 0, usize::MAX).unwrap());
+        let store = Self::new(kind);
         match &store {
             Self::Sqlite(dir) => {
-                let scratch = tempfile::tempdir_in("/dev/shm").or_else(|_| tempfile::tempdir()).unwrap();
-                let (from, to) = (scratch.path().join("ledger"), dir.path().join("ledger"));
-                let ledger = SqliteLedger::create(&from).unwrap();
-                entries.iter().for_each(|entry| assert_eq!(ledger.append(entry).unwrap(), Append::Stored));
-                drop(ledger);
-                fs::copy(from, &to).unwrap();
-                File::open(to).unwrap().sync_all().unwrap();
+                fs::remove_file(dir.path().join("ledger")).unwrap();
+                SqliteLedger::backup(history, dir.path().join("ledger")).unwrap();
             }
             #[cfg(feature = "postgres")]
             Self::Postgres(url) => {
@@ -81,7 +76,7 @@ impl Store {
                 ]);
                 let mut psql = psql.stdin(std::process::Stdio::piped()).spawn().unwrap();
                 let mut rows = BufWriter::new(psql.stdin.take().unwrap());
-                for entry in entries {
+                for entry in history.read(None, 0, usize::MAX).unwrap() {
                     let body = entry.body().replace('\\', "\\\\");
                     writeln!(rows, "{}\t{}\t{body}\t{}", entry.seq(), entry.subject(), entry.hash()).unwrap();
                 }

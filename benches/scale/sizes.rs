@@ -51,6 +51,7 @@ pub(crate) const ALL: &[Case] = &[
     case("catalog: checking evidence", 100, "claims", check_evidence),
     case("approval: whole writes on SQLite", 300, "writes", whole_writes),
     case("approval: opening and listing", 1_000, "pending", list_pending),
+    case("approval: opening and listing in brief", 10_000, "pending", summarise_pending),
     case("approval: loading approvers, and a claim", 100, "people", many_approvers),
     case("approval: judging a write", 1_000, "samples", judge),
     case("feedback: detecting", 100_000, "runs", detect),
@@ -201,13 +202,26 @@ fn whole_writes(writes: usize) -> Reading {
     })
 }
 
-fn list_pending(pending: usize) -> Reading {
+fn with_pending(pending: usize) -> MemoryLedger {
     let ledger = MemoryLedger::new();
     let gate = gate_builder().init(ledger.clone(), "production").unwrap();
     (0..pending)
         .for_each(|instance| _ = gate.propose(&draft(instance, "Retries went from 1 to 3.")).unwrap());
+    ledger
+}
+
+fn list_pending(pending: usize) -> Reading {
+    let ledger = with_pending(pending);
     measure(|| {
         assert_eq!(gate_builder().open(ledger.clone()).unwrap().status().unwrap().pending().len(), pending)
+    })
+}
+
+fn summarise_pending(pending: usize) -> Reading {
+    let ledger = with_pending(pending);
+    measure(|| {
+        let overview = gate_builder().open(ledger.clone()).unwrap().overview().unwrap();
+        assert_eq!(overview.proposals().len(), pending)
     })
 }
 

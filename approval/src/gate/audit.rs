@@ -3,24 +3,26 @@
 use std::fmt;
 use std::time::SystemTime;
 
+use serde::Serialize;
 use stanchion_action_catalog::Catalog;
 
 use super::chain::{Chain, Link};
-use super::event::{Event, Refused};
+use super::event::{Event, Refused, Stored};
 use super::{Case, Gate, Head};
 use crate::ledger::Pages;
-use crate::render::quoted;
+use crate::render::{inline, names, quoted, word};
 use crate::time::Timestamp;
-use crate::{Entry, Error, Id, LedgerError};
+use crate::{Entry, Error, Id, LedgerError, canonical};
 
 /// One verified entry of the audit trail. It prints as one line, with nothing hidden in it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Record {
     head: Head,
     at: Timestamp,
     id: Option<Id>,
     kind: &'static str,
     summary: String,
+    #[serde(skip)]
     entry: Entry,
 }
 
@@ -67,7 +69,7 @@ impl fmt::Display for Record {
 impl<C: Catalog> Gate<C> {
     /// The last entry. Keep it where whoever can write to the ledger cannot.
     pub fn head(&self) -> Result<Head, Error> {
-        self.turn(|turn| Ok(turn.head))
+        self.look(|turn| Ok(turn.chain.head))
     }
 
     /// Verifies the whole chain, and that it still holds a head that was kept elsewhere. Returns the new head.
@@ -117,20 +119,25 @@ impl<C: Catalog> Gate<C> {
 
 fn describe(event: &Event) -> (&'static str, String) {
     let q = |text: &str| quoted(text, true);
-    let names = |people: &[String]| people.iter().map(|person| q(person)).collect::<Vec<_>>().join(", ");
     match event {
-        Event::Created { ledger, environment } => {
-            ("created", format!("ledger {ledger} for {}", q(environment)))
+        Event::Created { ledger, environment, quorum } => {
+            let quorum = quorum.map(|people| format!(", with a quorum of {people}")).unwrap_or_default();
+            ("created", format!("ledger {ledger} for {}{quorum}", q(environment)))
         }
         Event::Checkpoint(board) => ("checkpoint", format!("{} live", board.len())),
-        Event::Proposed { digest, .. } => ("proposed", format!("digest {digest}")),
+        Event::Proposed { digest, document, .. } => {
+            ("proposed", format!("digest {digest}, {}", request(document)))
+        }
         Event::Approved { approvers, .. } => ("approved", format!("by {}", names(approvers))),
-        Event::Denied { by, .. } => ("denied", format!("by {}", q(by))),
+        Event::Denied { by, reason, .. } if reason.is_empty() => ("denied", format!("by {}", q(by))),
+        Event::Denied { by, reason, .. } => ("denied", format!("by {}: {}", q(by), q(reason))),
         Event::Revoked { by, reason, .. } => ("revoked", format!("by {}: {}", q(by), q(reason))),
         Event::Expired { .. } => ("expired", "unspent".to_owned()),
         Event::Claimed(claim) => {
             let grant = claim.grant.map(|grant| format!(" in grant {grant}")).unwrap_or_default();
-            let undo = claim.undo.as_ref().map(|undo| format!(", to undo {}", undo.of)).unwrap_or_default();
+            let undo =
+                claim.undo.as_ref().map(|undo| format!(", to undo {}, {}", undo.of, request(&undo.document)));
+            let undo = undo.unwrap_or_default();
             ("claimed", format!("{}, approved by {}{grant}{undo}", claim.target, names(&claim.approvers)))
         }
         Event::Refused(Refused { attempt, reason, .. }) => {
@@ -148,4 +155,15 @@ fn describe(event: &Event) -> (&'static str, String) {
         Event::Lifted { stop, by } => ("lifted", format!("{}, by {}", q(stop), q(by))),
         Event::Voided { ledger, by } => ("voided", format!("by {}; the ledger is now {ledger}", q(by))),
     }
+}
+
+/// Who asked, and for what: a whole call, or a grant's actions and targets.
+fn request(document: &Stored) -> String {
+    let value = canonical::decode(&document.payload).unwrap_or_default();
+    let requester = quoted(value["requester"].as_str().unwrap_or_default(), true);
+    let what = match value["call"]["action"].as_str() {
+        Some(action) => format!("{} {}", word(action), inline(&value["call"]["arguments"])),
+        None => format!("a grant of {} on {}", inline(&value["actions"]), inline(&value["targets"])),
+    };
+    format!("requested by {requester}: {what}")
 }

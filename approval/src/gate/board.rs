@@ -15,6 +15,9 @@ use crate::{Digest, Id, Impact, Outcome, Stop, StopScope};
 pub(super) struct Board {
     pub(super) ledger: Id,
     pub(super) environment: String,
+    /// The fewest people that any gate on this ledger may ask for, if that is more than one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) quorum: Option<usize>,
     /// Proposals and grants that can still be used. Nothing that leaves ever comes back.
     pub(super) open: BTreeMap<Id, Digest>,
     /// Claims in flight or unknown.
@@ -41,10 +44,11 @@ pub(super) struct GrantUse {
 }
 
 impl Board {
-    pub(super) fn new(ledger: Id, environment: String) -> Self {
+    pub(super) fn new(ledger: Id, environment: String, quorum: Option<usize>) -> Self {
         Self {
             ledger,
             environment,
+            quorum,
             open: BTreeMap::new(),
             unresolved: BTreeMap::new(),
             unjudged: BTreeSet::new(),
@@ -56,6 +60,16 @@ impl Board {
 
     pub(super) fn len(&self) -> usize {
         self.open.len() + self.unresolved.len() + self.unjudged.len() + self.stops.len()
+    }
+
+    /// Every id that waits for someone.
+    pub(super) fn live(&self) -> Vec<Id> {
+        let applied = self.unjudged.iter().filter(|id| !self.unresolved.contains_key(id));
+        self.open.keys().chain(self.unresolved.keys()).chain(applied).copied().collect()
+    }
+
+    pub(super) fn is_live(&self, id: Id) -> bool {
+        self.open.contains_key(&id) || self.unresolved.contains_key(&id) || self.unjudged.contains(&id)
     }
 
     pub(super) fn apply(&mut self, seq: u64, at: Timestamp, event: &Event) {

@@ -4,19 +4,21 @@ use std::fmt;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime};
 
-use stanchion_action_catalog::{Catalog, Policy};
+use stanchion_action_catalog::{Authority, Catalog, Effect, Level, Policy, Reason};
 use stanchion_redact::Redactor;
 
 use super::chain::{Chain, Link};
 use super::event::Event;
 use super::{Gate, Shared};
 use crate::scrub::Scrubber;
-use crate::{Append, Approvers, Clock, Error, Id, Invalid, Ledger, LedgerError, Validator};
+use crate::signing::MAX_SIGNATURES;
+use crate::{Append, Approvers, Clock, Error, Id, Invalid, Ledger, LedgerError, Refusal, Validator};
 
 /// The settings of a [`Gate`]. With none changed, it can propose, record and audit, and refuses every claim.
 #[must_use]
 pub struct GateBuilder<C> {
     policy: PolicyChoice<C>,
+    checks_proposals: bool,
     approvers: Approvers,
     quorum: usize,
     self_approvers: Vec<String>,
@@ -32,11 +34,26 @@ pub(super) enum PolicyChoice<C> {
     Skip,
 }
 
+impl<C> PolicyChoice<C> {
+    pub(super) fn ask(
+        &self,
+        check: impl FnOnce(&Policy<C>) -> Result<Authority, Reason>,
+    ) -> Result<Authority, Refusal> {
+        let authority = match self {
+            Self::Check(policy) => check(policy),
+            Self::Skip => Ok(Authority::Approval),
+            Self::Unset => Err(Reason::Level { level: Level::default(), effect: Effect::Write }),
+        };
+        authority.map_err(Refusal::Policy)
+    }
+}
+
 impl<C: Catalog> Gate<C> {
     /// Starts from the defaults.
     pub fn builder() -> GateBuilder<C> {
         GateBuilder {
             policy: PolicyChoice::Unset,
+            checks_proposals: false,
             approvers: Approvers::default(),
             quorum: 1,
             self_approvers: Vec::new(),
@@ -61,6 +78,13 @@ impl<C: Catalog> GateBuilder<C> {
         self
     }
 
+    /// Makes [`Gate::propose`] refuse what the policy can never allow, so that nobody is asked to sign it.
+    /// A kill switch does not count, since it can be lifted.
+    pub fn check_policy_when_proposing(mut self) -> Self {
+        self.checks_proposals = true;
+        self
+    }
+
     /// Whose approval counts.
     pub fn approvers(mut self, approvers: Approvers) -> Self {
         self.approvers = approvers;
@@ -68,6 +92,8 @@ impl<C: Catalog> GateBuilder<C> {
     }
 
     /// How many different people must approve. One by default. The requester is never one of them.
+    ///
+    /// It binds only this gate. [`init_with_quorum`](Self::init_with_quorum) sets a floor for all of them.
     pub fn quorum(mut self, people: usize) -> Self {
         self.quorum = people;
         self
@@ -105,8 +131,22 @@ impl<C: Catalog> GateBuilder<C> {
 
     /// Starts a ledger in an empty store, with a new identity. Nothing else creates one.
     pub fn init(self, store: impl Ledger, environment: &str) -> Result<Gate<C>, Error> {
+        self.init_with_quorum(store, environment, 1)
+    }
+
+    /// As [`init`](Self::init), and stores a quorum that no gate on this ledger can lower.
+    ///
+    /// Release 0.1.0 would not keep to a quorum above one, and so refuses such a ledger.
+    pub fn init_with_quorum(
+        self,
+        store: impl Ledger,
+        environment: &str,
+        people: usize,
+    ) -> Result<Gate<C>, Error> {
         Scrubber::default().check_name("the environment", environment)?;
-        let created = Event::Created { ledger: Id::random()?, environment: environment.to_owned() };
+        Invalid::unless((1..=MAX_SIGNATURES).contains(&people), "a quorum from 1 to 64")?;
+        let quorum = (people > 1).then_some(people);
+        let created = Event::Created { ledger: Id::random()?, environment: environment.to_owned(), quorum };
         let (first, entry) = Link::first(self.clock.now().into(), created)?;
         self.build(store, |store| match store.append(&entry)? {
             Append::Stored => Chain::starting_at(&first),
@@ -131,11 +171,14 @@ impl<C: Catalog> GateBuilder<C> {
             validator = validator.dangerous_allow_self_approval(person);
         }
         let chain = start(&ledger)?;
+        validator.quorum = chain.board.quorum.into_iter().fold(validator.quorum, Ord::max);
         Ok(Gate(Arc::new(Shared {
             environment: chain.board.environment.clone(),
             chain: Mutex::new(chain),
             ledger: Box::new(ledger),
+            identities: Mutex::default(),
             policy: self.policy,
+            checks_proposals: self.checks_proposals,
             validator,
             lease: self.lease,
             max_rendered_bytes: self.max_rendered_bytes,

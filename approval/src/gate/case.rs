@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::SystemTime;
 
+use serde::Serialize;
 use serde_json::Value;
 
 use super::board::Board;
@@ -13,7 +14,8 @@ use crate::time::Timestamp;
 use crate::{Envelope, Id, Invalid, Judgement, Outcome, Proposal, Refusal};
 
 /// Where a proposal or a grant stands. Only the first two can change.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(tag = "state", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Standing {
     /// The ledger holds too few approvals.
@@ -32,7 +34,7 @@ pub enum Standing {
         /// Who withdrew it.
         by: String,
     },
-    /// It was seen past its expiry.
+    /// It is past its expiry.
     Expired,
     /// It was open when the ledger's approvals were voided.
     Voided,
@@ -52,14 +54,19 @@ impl fmt::Display for Standing {
     }
 }
 
-/// All that the ledger holds about one proposal or grant.
+/// All that the ledger holds about one proposal or grant. It serializes as its [`Summary`](super::Summary).
 #[derive(Clone, Debug)]
 pub struct Case {
     pub(super) envelope: Envelope,
     pub(super) standing: Standing,
     pub(super) approvers: Vec<String>,
     pub(super) claim: Option<Claim>,
+    /// The quorum of the gate that last counted it, or of the one that shows it if that is higher.
+    pub(super) needed: usize,
+    reason: String,
     spent: u32,
+    /// When it was read from the ledger.
+    pub(super) seen_at: Timestamp,
 }
 
 impl Case {
@@ -88,6 +95,11 @@ impl Case {
         &self.approvers
     }
 
+    /// Why it was denied or revoked, redacted. `None` if it was neither, or no reason was given.
+    pub fn reason(&self) -> Option<&str> {
+        Some(self.reason.as_str()).filter(|reason| !reason.is_empty())
+    }
+
     /// The claim and its outcome, if it was spent.
     pub fn claim(&self) -> Option<&Claim> {
         self.claim.as_ref()
@@ -113,8 +125,25 @@ impl Case {
         }
     }
 
+    /// The event that time alone has brought about, and that the ledger does not hold yet.
+    pub(super) fn overdue(&self) -> Option<Event> {
+        let id = self.id();
+        let Some(claim) = &self.claim else {
+            let has_expired =
+                self.closed().is_none() && self.seen_at >= self.envelope.document.header().expires_at;
+            return has_expired.then_some(Event::Expired { id });
+        };
+        let detail =
+            claim.held.clone().filter(|_| claim.is_in_flight() && self.seen_at >= claim.lease_ends)?;
+        Some(Event::Reported { id, outcome: Outcome::NotApplied, detail, receipt: Value::Null })
+    }
+
     /// `known` saves parsing the document again, if it has the very same bytes.
-    pub(super) fn opened_by(event: &Event, known: Option<&Envelope>) -> Result<Self, Invalid> {
+    pub(super) fn opened_by(
+        event: &Event,
+        known: Option<&Envelope>,
+        seen_at: Timestamp,
+    ) -> Result<Self, Invalid> {
         let Stored { payload_type, payload } = match event {
             Event::Proposed { document, .. } => document,
             Event::Claimed(Claimed { undo: Some(undo), .. }) => &undo.document,
@@ -124,21 +153,34 @@ impl Case {
             Some(known) if known.payload == *payload && known.payload_type() == payload_type => known.clone(),
             _ => Arc::new(Document::parse(payload_type, payload.clone())?),
         });
-        Ok(Self { envelope, standing: Standing::Pending, approvers: Vec::new(), claim: None, spent: 0 })
+        Ok(Self {
+            envelope,
+            standing: Standing::Pending,
+            approvers: Vec::new(),
+            claim: None,
+            needed: 0,
+            reason: String::new(),
+            spent: 0,
+            seen_at,
+        })
     }
 
     pub(super) fn apply(&mut self, at: Timestamp, event: Event) -> Result<(), Invalid> {
         match (event, &mut self.claim) {
-            (Event::Approved { approvers, ready, proof, .. }, _) => {
+            (Event::Approved { approvers, ready, needed, proof, .. }, _) => {
                 self.envelope.add_proof(&proof)?;
+                // Release 0.1.0 did not say how many it needed, only whether these were enough.
+                self.needed = if ready { needed } else { needed.max(approvers.len() + 1) };
                 self.approvers = approvers;
                 self.standing = if ready { Standing::Ready } else { Standing::Pending };
             }
-            (Event::Denied { by, proof, .. }, _) => {
+            (Event::Denied { by, reason, proof, .. }, _) => {
                 self.envelope.add_proof(&proof)?;
-                self.standing = Standing::Denied { by };
+                (self.standing, self.reason) = (Standing::Denied { by }, reason);
             }
-            (Event::Revoked { by, .. }, _) => self.standing = Standing::Revoked { by },
+            (Event::Revoked { by, reason, .. }, _) => {
+                (self.standing, self.reason) = (Standing::Revoked { by }, reason);
+            }
             (Event::Expired { .. }, _) => self.standing = Standing::Expired,
             (Event::Claimed(claimed), _) => {
                 self.envelope.add_proof(&claimed.proof)?;
@@ -151,6 +193,9 @@ impl Case {
             (Event::Reconciled { outcome, by, detail, receipt, .. }, Some(claim)) => {
                 (claim.outcome, claim.detail, claim.receipt) = (Some(outcome), detail, receipt);
                 claim.reconciled_by = Some(by);
+            }
+            (Event::ReportedLate { detail, .. }, Some(claim)) if claim.is_in_flight() => {
+                claim.held = Some(detail)
             }
             (Event::ReportedLate { outcome, .. }, Some(claim)) => claim.late_reports.push(outcome),
             (Event::Judged { judgement, .. }, Some(claim)) => claim.judgement = Some(judgement),
@@ -175,7 +220,7 @@ impl Case {
 }
 
 /// A spent approval, and what came of it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Claim {
     claimed_at: Timestamp,
     pub(super) lease_ends: Timestamp,
@@ -187,6 +232,9 @@ pub struct Claim {
     reconciled_by: Option<String>,
     late_reports: Vec<Outcome>,
     judgement: Option<Judgement>,
+    /// The words of a "not applied" that counts once the lease has ended, unless another report comes first.
+    #[serde(skip)]
+    pub(super) held: Option<String>,
 }
 
 impl Claim {
@@ -202,6 +250,7 @@ impl Claim {
             reconciled_by: None,
             late_reports: Vec::new(),
             judgement: None,
+            held: None,
         }
     }
 
@@ -250,7 +299,7 @@ impl Claim {
         self.reconciled_by.as_deref()
     }
 
-    /// Reports that came after the outcome. One that disagrees with it deserves a look.
+    /// Reports that came after the outcome.
     pub fn late_reports(&self) -> &[Outcome] {
         &self.late_reports
     }

@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::board::Board;
 use super::event::{Event, Refused};
@@ -12,7 +12,7 @@ use crate::ledger::PAGE;
 use crate::time::Timestamp;
 use crate::{Digest, Entry, Invalid, Ledger, LedgerError};
 
-const VERSION: u32 = 1;
+const NEWEST_VERSION: u32 = 2;
 const MIN_CHECKPOINT_INTERVAL: usize = 128;
 
 /// The last entry of a ledger, written `NUMBER:HASH`. Keep it somewhere else, and truncation shows.
@@ -35,6 +35,12 @@ impl fmt::Display for Head {
     }
 }
 
+impl Serialize for Head {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
 impl FromStr for Head {
     type Err = Invalid;
 
@@ -51,7 +57,7 @@ pub(super) struct Body {
     pub(super) at: Timestamp,
     previous: Option<Digest>,
     /// The number of the last checkpoint, or of the first entry.
-    base: u64,
+    pub(super) base: u64,
     pub(super) event: Event,
 }
 
@@ -63,14 +69,22 @@ pub(super) struct Link {
 
 impl Link {
     pub(super) fn first(at: Timestamp, event: Event) -> Result<(Self, Entry), LedgerError> {
-        Self::seal(1, Body { version: VERSION, at, previous: None, base: 1, event })
+        Self::seal(1, Body { version: event.version(), at, previous: None, base: 1, event })
     }
 
+    /// Reads the entry back before anyone can append it. One that nobody can read would end the ledger.
     fn seal(seq: u64, body: Body) -> Result<(Self, Entry), LedgerError> {
         let subject = body.event.subject();
         let text = serde_json::to_string(&body).map_err(|_| LedgerError::Broken { seq })?;
         let hash = hash(seq, &subject, &text);
+        let unreadable = |_| LedgerError::store("the entry could not be read again, so it was not stored");
+        let body = serde_json::from_str(&text).map_err(unreadable)?;
         Ok((Self { head: Head { seq, hash }, body }, Entry::new(seq, subject, text, hash.to_string())))
+    }
+
+    pub(super) fn read(ledger: &dyn Ledger, seq: u64) -> Result<Self, LedgerError> {
+        let entries = ledger.read(None, seq.saturating_sub(1), 1)?;
+        Self::open(entries.first().filter(|entry| entry.seq() == seq).ok_or(LedgerError::Broken { seq })?)
     }
 
     pub(super) fn open(entry: &Entry) -> Result<Self, LedgerError> {
@@ -80,10 +94,10 @@ impl Link {
         }
         let head = verified_head(entry)?;
         match serde_json::from_str::<Body>(entry.body()) {
-            Ok(body) if body.version == VERSION => Ok(Self { head, body }),
+            Ok(body) if (1..=NEWEST_VERSION).contains(&body.version) => Ok(Self { head, body }),
             _ => Err(match serde_json::from_str(entry.body()) {
-                Ok(Versioned { version }) if version > VERSION => {
-                    LedgerError::Newer { found: version, supported: VERSION }
+                Ok(Versioned { version }) if version > NEWEST_VERSION => {
+                    LedgerError::Newer { found: version, supported: NEWEST_VERSION }
                 }
                 _ => LedgerError::Broken { seq: head.seq },
             }),
@@ -103,7 +117,7 @@ fn verified_head(entry: &Entry) -> Result<Head, LedgerError> {
 /// A position in a ledger, and what was live there.
 pub(super) struct Chain {
     pub(super) head: Head,
-    base: u64,
+    pub(super) base: u64,
     pub(super) board: Board,
     /// The newest entry, if it is a refusal.
     last_refusal: Option<(Timestamp, Refused)>,
@@ -112,15 +126,11 @@ pub(super) struct Chain {
 impl Chain {
     /// Starts at the last checkpoint. The newest entry says where that is.
     pub(super) fn open(ledger: &dyn Ledger) -> Result<Self, LedgerError> {
-        let read = |seq: u64| {
-            let entries = ledger.read(None, seq.saturating_sub(1), 1)?;
-            Link::open(entries.first().filter(|entry| entry.seq() == seq).ok_or(LedgerError::Broken { seq })?)
-        };
         let newest = match ledger.head()? {
             0 => return Err(LedgerError::Missing),
-            seq => read(seq)?,
+            seq => Link::read(ledger, seq)?,
         };
-        let mut chain = Self::starting_at(&read(newest.body.base)?)?;
+        let mut chain = Self::starting_at(&Link::read(ledger, newest.body.base)?)?;
         chain.catch_up(ledger)?;
         if chain.head.seq < newest.head.seq {
             Err(LedgerError::Broken { seq: chain.head.seq + 1 })
@@ -131,8 +141,8 @@ impl Chain {
 
     pub(super) fn starting_at(link: &Link) -> Result<Self, LedgerError> {
         let board = match &link.body.event {
-            Event::Created { ledger, environment } if link.head.seq == 1 => {
-                Board::new(*ledger, environment.clone())
+            Event::Created { ledger, environment, quorum } if link.head.seq == 1 => {
+                Board::new(*ledger, environment.clone(), *quorum)
             }
             Event::Checkpoint(board) => board.clone(),
             _ => return Err(LedgerError::Broken { seq: link.head.seq }),
@@ -177,7 +187,7 @@ impl Chain {
     pub(super) fn next(&self, at: Timestamp, event: Event) -> Result<(Link, Entry), LedgerError> {
         let seq = self.head.seq.saturating_add(1);
         let base = if matches!(event, Event::Checkpoint(_)) { seq } else { self.base };
-        Link::seal(seq, Body { version: VERSION, at, previous: Some(self.head.hash), base, event })
+        Link::seal(seq, Body { version: event.version(), at, previous: Some(self.head.hash), base, event })
     }
 
     /// When many replicas lose one race, or a caller spins, one refusal a second says it all.
@@ -189,5 +199,26 @@ impl Chain {
     /// A larger board is written less often, which keeps the cost of checkpoints constant per entry.
     pub(super) fn checkpoint_is_due(&self) -> bool {
         self.head.seq - self.base >= self.board.len().max(MIN_CHECKPOINT_INTERVAL) as u64
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+    use crate::{Id, Outcome};
+
+    #[test]
+    fn an_entry_that_could_not_be_read_again_is_never_made() {
+        let report = |receipt| Event::Reported {
+            id: Id::random().unwrap(),
+            outcome: Outcome::Applied,
+            detail: String::new(),
+            receipt,
+        };
+        let now = std::time::UNIX_EPOCH.into();
+        assert!(Link::first(now, report(json!([1]))).is_ok());
+        assert!(Link::first(now, report((0..200).fold(Value::Null, |inner, _| json!([inner])))).is_err());
     }
 }

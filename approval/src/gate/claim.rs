@@ -1,11 +1,11 @@
 //! Spending an approval. This file holds the only place where a permit is made.
 
-use stanchion_action_catalog::{Authority, Catalog, Effect, Level, Reason};
+use stanchion_action_catalog::{Authority, Catalog};
 
 use super::Gate;
-use super::builder::PolicyChoice;
+use super::decide::denial;
 use super::event::{Attempted, Claimed, Event, Undo};
-use super::turn::Turn;
+use super::turn::{Decided, Halt, Turn};
 use crate::permit::Lease;
 use crate::signing::Proof;
 use crate::{Envelope, Error, Facts, Grant, Permit, Proposal, Refusal};
@@ -31,48 +31,45 @@ impl<C: Catalog> Gate<C> {
             let proposal = case.proposal().ok_or(Refusal::WrongKind)?;
             turn.check_usable(&case)?;
             let tally = self.count(turn, &case, envelope);
-            let approvers = tally.approved()?;
+            let approvers =
+                tally.approved().map_err(|refusal| Halt::after(denial(&case, &tally, ""), refusal))?;
             facts.check(&case.envelope, proposal, turn.now)?;
             let proof = tally.counted.without(&case.envelope).proof();
-            Ok(self.spend(turn, proposal, approvers, Basis::Approval(proof))?)
+            self.spend(turn, proposal, approvers, Basis::Approval(proof))
         })
     }
 
     /// The checks that every write passes, whatever it goes ahead on.
     pub(super) fn spend(
         &self,
-        turn: &mut Turn<'_>,
+        turn: &Turn<'_>,
         proposal: &Proposal,
         approvers: Vec<String>,
         basis: Basis<'_>,
-    ) -> Result<Permit<C>, Refusal> {
+    ) -> Decided<Permit<C>> {
         let (proof, grant, undo) = match basis {
             Basis::Approval(proof) => (proof, None, None),
             Basis::Grant(grant) => (Proof::default(), Some(grant), None),
             Basis::Undo(grant, undo) => (Proof::default(), Some(grant), Some(undo)),
         };
         let action: C = proposal.action()?;
-        if self.authority(&action, proposal)? == Authority::Approval && grant.is_some() {
-            return Err(Refusal::LevelTooLowForGrant);
+        let authority = self.0.policy.ask(|policy| policy.check_write(&action, proposal.confidence()))?;
+        if authority == Authority::Approval && grant.is_some() {
+            return Err(Refusal::LevelTooLowForGrant.into());
         }
         let undone = undo.as_ref().map(|undo| undo.of);
         if let Some(stop) = turn.board.stops.iter().find(|stop| stop.halts(proposal, undone)) {
-            return Err(Refusal::Stopped { stop: stop.name().to_owned(), by: stop.by().to_owned() });
+            return Err(Refusal::Stopped { stop: stop.name().to_owned(), by: stop.by().to_owned() }.into());
         }
-        if let Some((claim, _)) = turn.board.unresolved.iter().find(|(_, it)| it.target == *proposal.target())
-        {
-            return Err(Refusal::TargetBlocked { claim: *claim });
+        let mut events = Vec::new();
+        for (&claim, _) in turn.board.unresolved.iter().filter(|(_, it)| it.target == *proposal.target()) {
+            events.push(turn.case(claim)?.overdue().ok_or(Refusal::TargetBlocked { claim })?);
         }
 
+        // The lease starts after the last read, since any read may have waited for a lock.
         let expires = grant.iter().map(|grant| grant.expires_at()).fold(proposal.expires_at(), Ord::min);
-        let lease = Lease {
-            clock: self.0.clock.clone(),
-            began: turn.now,
-            began_instant: turn.instant,
-            ends: turn.now.plus(self.0.lease),
-            approval_expires: expires.into(),
-        };
-        turn.append(Event::Claimed(Claimed {
+        let lease = Lease::starting_now(self.0.clock.clone(), self.0.lease, expires.into());
+        events.push(Event::Claimed(Claimed {
             id: proposal.id(),
             target: proposal.target().clone(),
             lease_ends: lease.ends,
@@ -82,15 +79,6 @@ impl<C: Catalog> Gate<C> {
             grant: grant.map(Grant::id),
             undo,
         }));
-        Ok(Permit::new(action, proposal.clone(), lease))
-    }
-
-    fn authority(&self, action: &C, proposal: &Proposal) -> Result<Authority, Refusal> {
-        let authority = match &self.0.policy {
-            PolicyChoice::Check(policy) => policy.check_write(action, proposal.confidence()),
-            PolicyChoice::Skip => Ok(Authority::Approval),
-            PolicyChoice::Unset => Err(Reason::Level { level: Level::default(), effect: Effect::Write }),
-        };
-        authority.map_err(Refusal::Policy)
+        Ok((Permit::new(action, proposal.clone(), lease), events))
     }
 }

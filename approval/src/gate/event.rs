@@ -1,4 +1,7 @@
-//! What a ledger's entries say. This is a stored format: add to it only with a new version.
+//! What a ledger's entries say. This is a stored format.
+//!
+//! A reader passes over a field that it does not know, so a field that is only a note may be added. Whatever a
+//! reader must not miss gets a new [version](Event::version), which an older release refuses.
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -16,6 +19,8 @@ pub(super) enum Event {
     Created {
         ledger: Id,
         environment: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        quorum: Option<usize>,
     },
     /// Everything still live, so that opening a ledger need not read what came before.
     Checkpoint(Board),
@@ -28,11 +33,16 @@ pub(super) enum Event {
         id: Id,
         approvers: Vec<String>,
         ready: bool,
+        /// The quorum of the gate that counted.
+        #[serde(default)]
+        needed: usize,
         proof: Proof,
     },
     Denied {
         id: Id,
         by: String,
+        #[serde(default, skip_serializing_if = "String::is_empty")]
+        reason: String,
         proof: Proof,
     },
     Revoked {
@@ -51,6 +61,8 @@ pub(super) enum Event {
         detail: String,
         receipt: Value,
     },
+    /// A report that did not set the outcome. On a claim in flight it is a "not applied" that is held until the
+    /// lease has ended.
     ReportedLate {
         id: Id,
         outcome: Outcome,
@@ -135,6 +147,21 @@ pub(super) enum Attempted {
 }
 
 impl Event {
+    /// The oldest format that can hold the event, so that 0.1.0 goes on reading a ledger until it must not.
+    pub(super) fn version(&self) -> u32 {
+        match self {
+            Self::Created { quorum: Some(_), .. } | Self::Checkpoint(Board { quorum: Some(_), .. }) => 2,
+            Self::Approved { proof, .. }
+            | Self::Denied { proof, .. }
+            | Self::Claimed(Claimed { proof, .. })
+                if proof.has_hardware_key =>
+            {
+                2
+            }
+            _ => 1,
+        }
+    }
+
     /// The proposal or grant that the event is about.
     pub(super) fn id(&self) -> Option<Id> {
         match self {

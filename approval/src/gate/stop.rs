@@ -3,11 +3,12 @@
 use std::fmt;
 use std::time::SystemTime;
 
-use serde::{Deserialize, Serialize};
-use stanchion_action_catalog::{Catalog, Effect, TargetPattern};
+use serde::{Deserialize, Deserializer, Serialize, de};
+use stanchion_action_catalog::{Catalog, Effect, Target, TargetPattern};
 
 use super::Gate;
 use super::event::Event;
+use super::turn::Turn;
 use crate::time::Timestamp;
 use crate::{Error, Id, Invalid, Proposal, Refusal};
 
@@ -21,7 +22,30 @@ pub enum StopScope {
     /// Those of the action with this name.
     Action(String),
     /// Those to a target that matches.
-    Targets(TargetPattern),
+    Targets(#[serde(deserialize_with = "pattern_or_target")] TargetPattern),
+}
+
+/// Release 0.1.0 could store a target with an empty segment here, which is no pattern.
+fn pattern_or_target<'de, D: Deserializer<'de>>(input: D) -> Result<TargetPattern, D::Error> {
+    let text = String::deserialize(input)?;
+    text.parse().or_else(|_| text.parse::<Target>().map(Into::into)).map_err(de::Error::custom)
+}
+
+impl StopScope {
+    /// Whether it takes in a write by this action to this target.
+    pub fn covers(&self, action: &str, target: &Target) -> bool {
+        match self {
+            Self::Everything => true,
+            Self::Action(name) => name == action,
+            Self::Targets(pattern) => pattern.matches(target),
+        }
+    }
+
+    /// The proposal's target, or its action if no pattern can name that target.
+    pub(super) fn around(proposal: &Proposal) -> Self {
+        let pattern = proposal.target().as_str().parse();
+        pattern.map_or_else(|_| Self::Action(proposal.action_name().to_owned()), Self::Targets)
+    }
 }
 
 impl fmt::Display for StopScope {
@@ -72,7 +96,7 @@ impl Stop {
         &self.scope
     }
 
-    /// Who set it: a person, or `supervision`.
+    /// Who set it: a person, `supervision` or `the gate`.
     pub fn by(&self) -> &str {
         &self.by
     }
@@ -89,12 +113,21 @@ impl Stop {
 
     /// An undo passes the stop that its own regression set, and no other.
     pub(super) fn halts(&self, proposal: &Proposal, undoing: Option<Id>) -> bool {
-        match &self.scope {
-            _ if undoing.is_some() && self.claim == undoing => false,
-            StopScope::Everything => true,
-            StopScope::Action(name) => name == proposal.action_name(),
-            StopScope::Targets(pattern) => pattern.matches(proposal.target()),
+        let is_its_own = undoing.is_some() && self.claim == undoing;
+        !is_its_own && self.scope.covers(proposal.action_name(), proposal.target())
+    }
+}
+
+impl Turn<'_> {
+    /// The stop, and the event that sets it unless it stands already. That must be the turn's first event.
+    pub(super) fn stop(&self, scope: StopScope, by: &str, reason: &str) -> (Stop, Vec<Event>) {
+        let same = |other: &&Stop| (&other.scope, other.by(), other.reason()) == (&scope, by, reason);
+        if let Some(standing) = self.board.stops.iter().find(same) {
+            return (standing.clone(), Vec::new());
         }
+        let (seq, by, reason) = (self.chain.head.seq.saturating_add(1), by.to_owned(), reason.to_owned());
+        let stop = Stop::new(seq, self.now, scope.clone(), by.clone(), reason.clone(), None);
+        (stop, vec![Event::Stopped { scope, by, reason }])
     }
 }
 
@@ -105,7 +138,9 @@ impl<C: Catalog> Gate<C> {
         match scope {
             StopScope::Everything => {}
             StopScope::Targets(pattern) => {
-                self.0.scrubber.check_name("the stop's target", pattern.as_str())?
+                self.0.scrubber.check_name("the stop's target", pattern.as_str())?;
+                let is_a_pattern = pattern.as_str().parse::<TargetPattern>().is_ok();
+                Invalid::unless(is_a_pattern, "a stop's target with no empty segment; put `*` in its place")?;
             }
             // A misspelt name must not pass for a stop.
             StopScope::Action(name) => {
@@ -115,15 +150,7 @@ impl<C: Catalog> Gate<C> {
             }
         }
         let reason = self.0.scrubber.note(reason);
-        self.turn(|turn| {
-            let stop = Stop::new(turn.next_seq, turn.now, scope.clone(), by.to_owned(), reason.clone(), None);
-            let same = |other: &&Stop| (&other.scope, other.by(), &other.reason) == (scope, by, &reason);
-            if let Some(standing) = turn.board.stops.iter().find(same) {
-                return Ok(standing.clone());
-            }
-            turn.append(Event::Stopped { scope: scope.clone(), by: by.to_owned(), reason: reason.clone() });
-            Ok(stop)
-        })
+        self.turn(|turn| Ok(turn.stop(scope.clone(), by, &reason)))
     }
 
     /// Lifts the stop of this name, and records who did. A regression that set it is then theirs to handle:
@@ -132,19 +159,15 @@ impl<C: Catalog> Gate<C> {
         self.0.scrubber.check_name("the name of who lifts", by)?;
         self.turn(|turn| {
             turn.board.stops.iter().find(|it| it.name == stop).ok_or(Refusal::NoSuchStop)?;
-            turn.append(Event::Lifted { stop: stop.to_owned(), by: by.to_owned() });
-            Ok(())
+            Ok(((), vec![Event::Lifted { stop: stop.to_owned(), by: by.to_owned() }]))
         })
     }
 
     /// The one step after a restore from backup. The ledger takes a new identity, which it returns, so no
-    /// proposal or grant from before can be spent. Stops and unresolved claims remain.
+    /// proposal or grant from before can be spent. Stops, unresolved claims and idempotency keys remain.
     pub fn void_approvals(&self, by: &str) -> Result<Id, Error> {
         self.0.scrubber.check_name("the name of who voids", by)?;
         let ledger = Id::random()?;
-        self.turn(|turn| {
-            turn.append(Event::Voided { ledger, by: by.to_owned() });
-            Ok(ledger)
-        })
+        self.turn(|_| Ok((ledger, vec![Event::Voided { ledger, by: by.to_owned() }])))
     }
 }

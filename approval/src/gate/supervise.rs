@@ -3,8 +3,9 @@
 use stanchion_action_catalog::{Catalog, Reason};
 
 use super::claim::Basis;
+use super::decide::denial;
 use super::event::{Attempted, Event, Undo};
-use super::turn::Turn;
+use super::turn::{Halt, Turn};
 use super::{Case, Gate};
 use crate::document::Document;
 use crate::{
@@ -21,8 +22,9 @@ impl<C: Catalog> Gate<C> {
             let case = turn.case_of(envelope)?;
             let proposal = case.proposal().ok_or(Refusal::WrongKind)?;
             turn.check_usable(&case)?;
-            if let Some(by) = self.count(turn, &case, envelope).denied_by {
-                return Err(Refusal::Denied { by }.into());
+            let tally = self.count(turn, &case, envelope);
+            if let Some(by) = tally.denied_by.clone() {
+                return Err(Halt::after(denial(&case, &tally, ""), Refusal::Denied { by }));
             }
             let granted = turn.case(grant)?;
             let (grant, approvers) = self.in_force(turn, &granted)?;
@@ -32,10 +34,13 @@ impl<C: Catalog> Gate<C> {
                 Some(used) if used.spent >= grant.budget() => {
                     Err(Refusal::BudgetSpent { budget: grant.budget() }.into())
                 }
-                Some(used) if turn.board.unjudged.contains(&used.last_claim) => {
+                Some(used)
+                    if turn.board.unjudged.contains(&used.last_claim)
+                        && turn.case(used.last_claim)?.overdue().is_none() =>
+                {
                     Err(Refusal::AwaitingJudgement { claim: used.last_claim }.into())
                 }
-                _ => Ok(self.spend(turn, proposal, approvers, Basis::Grant(grant))?),
+                _ => self.spend(turn, proposal, approvers, Basis::Grant(grant)),
             }
         })
     }
@@ -49,7 +54,7 @@ impl<C: Catalog> Gate<C> {
             let case = turn.case(id)?;
             let claim = case.claim().ok_or(Refusal::NotClaimed)?;
             if let Some(judgement) = claim.judgement() {
-                return Ok(Observed::Judged(judgement.clone()));
+                return Ok((Observed::Judged(judgement.clone()), Vec::new()));
             }
             let granted = claim.grant().map(|grant| turn.case(grant)).transpose()?;
             let watch = match &granted {
@@ -59,12 +64,13 @@ impl<C: Catalog> Gate<C> {
             let due = claim.outcome() == Outcome::Applied && turn.board.unjudged.contains(&id);
             let watch = watch.filter(|_| due).ok_or(Refusal::NothingToObserve)?;
 
-            let mut observed = watch.judge(observations, claim.claimed_at(), turn.now.into());
-            if let Observed::Judged(judgement) = &mut observed {
-                judgement.findings.iter_mut().for_each(|it| it.name = self.0.scrubber.note(&it.name));
-                turn.append(Event::Judged { id, judgement: judgement.clone() });
+            match watch.judge(observations, claim.claimed_at(), turn.now.into()) {
+                Observed::Judged(mut judgement) => {
+                    judgement.findings.iter_mut().for_each(|it| it.name = self.0.scrubber.note(&it.name));
+                    Ok((Observed::Judged(judgement.clone()), vec![Event::Judged { id, judgement }]))
+                }
+                watching @ Observed::Watching { .. } => Ok((watching, Vec::new())),
             }
-            Ok(observed)
         })
     }
 
@@ -94,12 +100,12 @@ impl<C: Catalog> Gate<C> {
             let draft = draft.plan(plan.evidence(format!("Claim {id} regressed.")));
             let undo = draft.finish(turn.origin(undo_id), &self.0.scrubber)?;
             let document = (&Document::of_proposal(&undo)?).into();
-            Ok(self.spend(turn, &undo, approvers, Basis::Undo(grant, Undo { of: id, document }))?)
+            self.spend(turn, &undo, approvers, Basis::Undo(grant, Undo { of: id, document }))
         })
     }
 
     /// Validates the grant's signatures on every use, so that removing an approver's key ends it.
-    fn in_force<'a>(&self, turn: &mut Turn<'_>, case: &'a Case) -> Result<(&'a Grant, Vec<String>), Refusal> {
+    fn in_force<'a>(&self, turn: &Turn<'_>, case: &'a Case) -> Result<(&'a Grant, Vec<String>), Halt> {
         let grant = case.envelope.grant().ok_or(Refusal::WrongKind)?;
         turn.check_usable(case)?;
         Ok((grant, self.0.validator.tally(&case.envelope, turn.now).approved()?))

@@ -1,39 +1,54 @@
 //! One decision against the ledger's newest state, made again whenever another writer gets in first.
+//!
+//! A decision cannot write. It reads a [`Turn`] and returns its answer together with the events that the answer
+//! rests on, and the caller hears the answer only once those are stored. A claim returns `(permit, [Claimed])`;
+//! if that append loses a race, the permit is dropped unseen and the claim is decided afresh.
 
-use std::sync::PoisonError;
+use std::sync::{MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use super::board::Board;
 use super::chain::{Chain, Link};
 use super::event::{Attempted, Event, Refused};
-use super::{Case, Gate, Head};
+use super::{Case, Gate};
 use crate::header::Origin;
-use crate::ledger::Pages;
+use crate::ledger::{MAX_WAIT, Pages};
 use crate::time::Timestamp;
 use crate::validate::check_ledger_and_time;
 use crate::{Append, Envelope, Error, Id, Invalid, Ledger, LedgerError, Refusal};
 
 const MAX_BACKOFF: Duration = Duration::from_millis(50);
 
+/// An answer, and what to append first. Each event must be safe to store without those that follow it.
+pub(super) type Decided<T> = Result<(T, Vec<Event>), Halt>;
+
+/// An error, and what to append first, such as the expiry that caused it.
+pub(super) struct Halt {
+    error: Error,
+    event: Option<Box<Event>>,
+}
+
+impl Halt {
+    pub(super) fn after(event: Option<Event>, refusal: Refusal) -> Self {
+        Self { error: refusal.into(), event: event.map(Box::new) }
+    }
+}
+
+impl<E: Into<Error>> From<E> for Halt {
+    fn from(error: E) -> Self {
+        Self { error: error.into(), event: None }
+    }
+}
+
 pub(super) struct Turn<'a> {
-    ledger: &'a dyn Ledger,
+    pub(super) ledger: &'a dyn Ledger,
+    pub(super) chain: &'a Chain,
     pub(super) board: &'a Board,
-    pub(super) head: Head,
-    /// The number that this turn's entry will have.
-    pub(super) next_seq: u64,
     pub(super) now: Timestamp,
-    /// Taken just before `now`.
-    pub(super) instant: Instant,
-    event: Option<Event>,
 }
 
 impl Turn<'_> {
-    /// What to append. The turn's result, a refusal too, reaches the caller only once this is stored.
-    pub(super) fn append(&mut self, event: Event) {
-        self.event = Some(event);
-    }
-
     pub(super) fn origin(&self, id: Id) -> Origin {
         Origin { id, ledger: self.board.ledger, environment: self.board.environment.clone(), now: self.now }
     }
@@ -42,11 +57,11 @@ impl Turn<'_> {
         let mut found: Option<Case> = None;
         for entry in Pages::new(self.ledger, Some(id.to_string())) {
             let Link { head, body } = Link::open(&entry?)?;
-            if head.seq > self.head.seq {
+            if head.seq > self.chain.head.seq {
                 break;
             }
             let broken = LedgerError::Broken { seq: head.seq };
-            let case = found.map_or_else(|| Case::opened_by(&body.event, known), Ok).ok();
+            let case = found.map_or_else(|| Case::opened_by(&body.event, known, self.now), Ok).ok();
             found = case.filter(|case| case.id() == id && body.event.id() == Some(id));
             found.as_mut().and_then(|case| case.apply(body.at, body.event).ok()).ok_or(broken)?;
         }
@@ -74,45 +89,55 @@ impl Turn<'_> {
         }
     }
 
-    /// Refuses a case that is closed or out of its time. An expiry, once seen here, is written down.
-    pub(super) fn check_usable(&mut self, case: &Case) -> Result<(), Refusal> {
+    /// Refuses a case that is closed or out of its time. An expiry comes with its event, so that setting a clock
+    /// back cannot revive what was once refused.
+    pub(super) fn check_usable(&self, case: &Case) -> Result<(), Halt> {
         case.closed().map_or(Ok(()), Err)?;
-        let result = check_ledger_and_time(&case.envelope, self.board.ledger, self.now);
-        if let Err(Refusal::Expired { .. }) = result {
-            self.append(Event::Expired { id: case.id() });
-        }
-        result
+        check_ledger_and_time(&case.envelope, self.board.ledger, self.now)
+            .map_err(|refusal| Halt::after(case.overdue(), refusal))
     }
 }
 
+/// How one try at appending ended.
+enum Tried {
+    Stored,
+    /// Only a checkpoint was stored.
+    Checkpointed,
+    Conflict,
+    Locked,
+}
+
 impl<C> Gate<C> {
-    pub(super) fn turn<T>(
-        &self,
-        mut decide: impl FnMut(&mut Turn<'_>) -> Result<T, Error>,
-    ) -> Result<T, Error> {
-        let ledger = &*self.0.ledger;
-        // A panic in a host's clock or action leaves the chain as it was, so the lock is still good.
-        let mut chain = self.0.chain.lock().unwrap_or_else(PoisonError::into_inner);
+    /// A turn that writes nothing, whatever it finds.
+    pub(super) fn look<T>(&self, read: impl FnOnce(&Turn<'_>) -> Result<T, Halt>) -> Result<T, Error> {
+        read(&self.begin(&mut self.chain())?).map_err(|halt| halt.error)
+    }
+
+    pub(super) fn turn<T>(&self, mut decide: impl FnMut(&Turn<'_>) -> Decided<T>) -> Result<T, Error> {
+        let (mut chain, first_try) = (self.chain(), Instant::now());
         let (mut lost_at, mut conflicts) = (None, 0);
         loop {
-            let instant = Instant::now();
-            chain.catch_up(ledger)?;
-            if lost_at == Some(chain.head) {
+            let this_try = Instant::now();
+            let turn = self.begin(&mut chain)?;
+            if lost_at == Some(turn.chain.head) {
                 return Err(LedgerError::store("it refused an append at its own head").into());
             }
-            let now = self.0.clock.now().into();
-            let next_seq = chain.head.seq.saturating_add(1 + u64::from(chain.checkpoint_is_due()));
-            let mut turn =
-                Turn { ledger, board: &chain.board, head: chain.head, next_seq, now, instant, event: None };
-            let result = decide(&mut turn);
-            let Some(event) = turn.event.filter(|event| !chain.has_just_said(event, now)) else {
-                return result;
+            let (result, mut events) = match decide(&turn) {
+                Ok((value, events)) => (Ok(value), events),
+                Err(Halt { error, event }) => (Err(error), event.into_iter().map(|event| *event).collect()),
             };
-            if store(&mut chain, ledger, now, event)? == Append::Stored {
-                return result;
+            let now = turn.now;
+            events.retain(|event| !chain.has_just_said(event, now));
+            match self.store(&mut chain, now, events)? {
+                Tried::Stored => return result,
+                Tried::Checkpointed => {}
+                Tried::Locked if first_try.elapsed() < MAX_WAIT => {}
+                Tried::Locked => return Err(LedgerError::store("another process keeps it locked").into()),
+                Tried::Conflict => {
+                    (lost_at, conflicts) = (Some(chain.head), conflicts + 1);
+                    back_off(this_try.elapsed(), conflicts)?;
+                }
             }
-            (lost_at, conflicts) = (Some(chain.head), conflicts + 1);
-            back_off(instant.elapsed(), conflicts)?;
         }
     }
 
@@ -121,38 +146,58 @@ impl<C> Gate<C> {
         &self,
         attempt: Attempted,
         id: Id,
-        mut decide: impl FnMut(&mut Turn<'_>) -> Result<T, Error>,
+        mut decide: impl FnMut(&Turn<'_>) -> Decided<T>,
     ) -> Result<T, Error> {
         self.turn(|turn| {
-            let result = decide(turn);
-            if let (Err(Error::Refused(refusal)), None) = (&result, &turn.event) {
-                turn.append(Event::Refused(Refused {
-                    id,
-                    attempt,
-                    reason: self.0.scrubber.note(&refusal.to_string()),
-                }));
-            }
-            result
+            decide(turn).map_err(|halt| match halt {
+                Halt { error: Error::Refused(refusal), event: None } => self.refuse(attempt, id, refusal),
+                other => other,
+            })
         })
+    }
+
+    pub(super) fn refuse(&self, attempt: Attempted, id: Id, refusal: Refusal) -> Halt {
+        let reason = self.0.scrubber.note(&refusal.to_string());
+        Halt::after(Some(Event::Refused(Refused { id, attempt, reason })), refusal)
+    }
+
+    fn chain(&self) -> MutexGuard<'_, Chain> {
+        // A panic in a host's clock or action leaves the chain as it was, so the lock is still good.
+        self.0.chain.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn begin<'a>(&'a self, chain: &'a mut Chain) -> Result<Turn<'a>, LedgerError> {
+        let ledger = &*self.0.ledger;
+        chain.catch_up(ledger)?;
+        Ok(Turn { ledger, chain, board: &chain.board, now: self.0.clock.now().into() })
+    }
+
+    fn store(&self, chain: &mut Chain, now: Timestamp, mut events: Vec<Event>) -> Result<Tried, LedgerError> {
+        // A large checkpoint takes time, which must not come out of a lease. So the decision is made again.
+        let checkpoint_first = !events.is_empty() && chain.checkpoint_is_due();
+        if checkpoint_first {
+            events = vec![Event::Checkpoint(chain.board.clone())];
+        }
+        for event in events {
+            let starts_a_lease = matches!(event, Event::Claimed(_));
+            let (link, entry) = chain.next(now, event)?;
+            let appended = match starts_a_lease {
+                true => self.0.ledger.append_within(&entry, patience(self.0.lease))?,
+                false => Some(self.0.ledger.append(&entry)?),
+            };
+            match appended {
+                Some(Append::Stored) => chain.follow(&link)?,
+                Some(Append::Conflict) => return Ok(Tried::Conflict),
+                None => return Ok(Tried::Locked),
+            }
+        }
+        Ok(if checkpoint_first { Tried::Checkpointed } else { Tried::Stored })
     }
 }
 
-/// A checkpoint goes before the event and changes nothing, so the decision still holds after it.
-fn store(
-    chain: &mut Chain,
-    ledger: &dyn Ledger,
-    now: Timestamp,
-    event: Event,
-) -> Result<Append, LedgerError> {
-    let checkpoint = chain.checkpoint_is_due().then(|| Event::Checkpoint(chain.board.clone()));
-    for event in checkpoint.into_iter().chain([event]) {
-        let (link, entry) = chain.next(now, event)?;
-        match ledger.append(&entry)? {
-            Append::Stored => chain.follow(&link)?,
-            Append::Conflict => return Ok(Append::Conflict),
-        }
-    }
-    Ok(Append::Stored)
+/// How much of a lease may go on waiting for a lock, before the claim starts again with a whole one.
+fn patience(lease: Duration) -> Duration {
+    (lease / 20).clamp(Duration::from_millis(10), Duration::from_millis(250))
 }
 
 /// Only one writer can win each entry. The rest wait a random multiple of what the lost turn cost.

@@ -2,7 +2,8 @@
 //!
 //! `ssh-keygen` refuses an option that it does not know, so our two additions are spelled as namespaces.
 //!
-//! No line gives authority here that OpenSSH would not give it. Some give less.
+//! A line gives no authority here that OpenSSH would not give it, except that we also read a byte order mark, and
+//! the first second of 1970 as a time.
 
 use std::time::{Duration, SystemTime};
 
@@ -71,7 +72,8 @@ impl<'a> Line<'a> {
             [principals, key_type, key, ..] => (principals, "", key_type, key),
             _ => return Err(SHAPE),
         };
-        if is_options(key_type) || is_key(key_type) {
+        let principals = in_quotes(principals).unwrap_or(principals);
+        if principals.contains('"') || is_options(key_type) || is_key(key_type) {
             return Err(SHAPE);
         }
         Ok(Self { principals, options: Options::parse(options)?, key_type, key })
@@ -102,7 +104,7 @@ impl<'a> Line<'a> {
     }
 
     fn with(&self, role: Role, key: Key) -> Approver {
-        let mut approver = Approver::new(role, self.principals.trim_matches('"').split(','), key);
+        let mut approver = Approver::new(role, self.principals.split(','), key);
         if !self.options.targets.is_empty() {
             approver = approver.only_for(&self.options.targets);
         }
@@ -132,8 +134,7 @@ impl Options {
         Invalid::unless(!text.starts_with(',') && !text.ends_with(','), "an option on each side of a comma")?;
         for option in split_unquoted(text, |c| c == ',') {
             let (name, value) = option.split_once('=').unwrap_or((option, ""));
-            let value = value.strip_prefix('"').and_then(|value| value.strip_suffix('"'));
-            let value = value.filter(|value| !value.contains('"') && !value.ends_with('\\'));
+            let value = in_quotes(value).filter(|value| !value.contains('"') && !value.ends_with('\\'));
             match (name.to_ascii_lowercase().as_str(), value) {
                 ("cert-authority", None) if name == option => options.cert_authority = true,
                 ("namespaces", Some(list)) if options.namespaces.is_none() => options.set_namespaces(list),
@@ -202,6 +203,10 @@ fn parse_time(text: &str, narrow: fn(SystemTime) -> SystemTime) -> Result<System
     let rfc3339 = format!("{}-{}-{}T{}:{}:{}Z", &d[..4], &d[4..6], &d[6..8], &d[8..10], &d[10..12], &d[12..]);
     let time = humantime::parse_rfc3339(&rfc3339).map_err(|_| EXPECTED)?;
     Ok(if digits == text { narrow(time) } else { time })
+}
+
+fn in_quotes(text: &str) -> Option<&str> {
+    text.strip_prefix('"')?.strip_suffix('"')
 }
 
 fn split_unquoted(text: &str, is_separator: fn(char) -> bool) -> Vec<&str> {

@@ -14,7 +14,7 @@ use crate::document::{Content, Document};
 use crate::scrub::Scrubber;
 use crate::{Digest, Grant, Id, Invalid, Proposal, render};
 
-const MAX_SIGNATURES: usize = 64;
+pub(crate) const MAX_SIGNATURES: usize = 64;
 
 /// A [DSSE](https://github.com/secure-systems-lab/dsse) envelope around a [`Proposal`] or a [`Grant`].
 ///
@@ -31,6 +31,9 @@ pub struct Envelope {
 pub(crate) struct Proof {
     signatures: Vec<String>,
     statements: Vec<Dsse>,
+    /// Known only on the way in, where it decides the entry's version.
+    #[serde(skip)]
+    pub(crate) has_hardware_key: bool,
 }
 
 impl Envelope {
@@ -125,9 +128,11 @@ impl Envelope {
     }
 
     pub(crate) fn proof(&self) -> Proof {
+        let stated = self.statements.iter().map(|statement| &statement.signature);
         Proof {
             signatures: self.signatures.iter().map(Signature::to_string).collect(),
             statements: self.statements.iter().map(Statement::to_dsse).collect(),
+            has_hardware_key: self.signatures.iter().chain(stated).any(Signature::is_by_hardware),
         }
     }
 

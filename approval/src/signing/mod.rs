@@ -12,7 +12,7 @@ mod warnings;
 use approvers::Role;
 pub use approvers::{Approver, Approvers};
 pub use envelope::Envelope;
-pub(crate) use envelope::Proof;
+pub(crate) use envelope::{MAX_SIGNATURES, Proof};
 pub(crate) use ssh::public_half;
 pub use ssh::{PublicKey, SignError, Signature, Signer, SigningKey};
 pub use statement::Decision;

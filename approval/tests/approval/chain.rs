@@ -1,7 +1,7 @@
 //! Entries whose own hash is right, so that only their place in the chain can give them away.
 
 use serde_json::{Value, json};
-use sha2::{Digest, Sha256};
+use stanchion_action_catalog::Target;
 
 use crate::support::*;
 
@@ -12,11 +12,7 @@ fn claims_after(changes: Value) -> [Result<Permit<Builtin>, Error>; 2] {
     let event = json!({"lifted": {"stop": "stop-1", "by": "bob"}});
     let mut body = json!({"version": 1, "at": "2026-03-01T14:00:00Z", "previous": last.hash(), "base": 1, "event": event});
     body.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
-    let (seq, body, mut hash) = (last.seq() + 1, body.to_string(), Sha256::new());
-    for part in [&seq.to_be_bytes()[..], b"", body.as_bytes()] {
-        hash.update([&(part.len() as u64).to_be_bytes()[..], part].concat());
-    }
-    world.ledger.append(&Entry::new(seq, String::new(), body, hex::encode(hash.finalize()))).unwrap();
+    forge(&world.ledger, &body);
 
     let restarted = builder(&world.clock).open(world.ledger.clone());
     [world.claim(&first), restarted.and_then(|gate| gate.claim(&second, &Facts::new()))]
@@ -43,7 +39,27 @@ fn an_entry_that_does_not_follow_refuses_every_claim() {
 
 #[test]
 fn an_entry_of_a_later_release_refuses_every_claim() {
-    for claim in claims_after(json!({"version": 2})) {
-        assert!(matches!(claim, Err(Error::Ledger(LedgerError::Newer { found: 2, supported: 1 }))));
+    for claim in claims_after(json!({"version": 3})) {
+        assert!(matches!(claim, Err(Error::Ledger(LedgerError::Newer { found: 3, supported: 2 }))));
+    }
+}
+
+#[test]
+fn a_stop_that_is_no_pattern_is_refused_and_one_that_0_1_0_stored_can_be_lifted() {
+    for segments in [&["config", ""][..], &["", "web"], &["a", "", "b"], &[""], &[]] {
+        let (world, target) = (World::new(), Target::new(segments));
+        invalid(world.gate.stop(&StopScope::Targets(target.clone().into()), "bob", ""));
+        assert_eq!(world.kinds(), ["created"]);
+
+        let event = json!({"stopped": {"scope": {"targets": target}, "by": "bob", "reason": ""}});
+        let previous = world.entries()[0].hash().to_owned();
+        forge(
+            &world.ledger,
+            &json!({"version": 1, "at": "2026-03-01T14:00:00Z", "previous": previous, "base": 1, "event": event}),
+        );
+        world.pass_a_checkpoint();
+        assert!(world.replica().status().unwrap().stops()[0].scope().covers("any", &target));
+        world.replica().lift("stop-2", "bob").unwrap();
+        world.gate.audit(None).unwrap();
     }
 }

@@ -174,13 +174,17 @@ fn expiry_once_seen_stays_and_a_jump_spares_other_approvals() {
     let expired = Refusal::Expired { at: start() + TTL };
     assert_eq!(refusal(world.claim(&claimed)), expired);
     assert_eq!(world.gate.case(listed.id()).unwrap().standing(), &Standing::Expired);
+    assert!(world.gate.status().unwrap().pending().is_empty());
     let from_the_future = world.approved("d");
 
     world.clock.set(start());
     assert_eq!(refusal(world.replica().claim(&claimed, &Facts::new())), expired);
-    assert_eq!(refusal(world.claim(&listed)), expired);
     assert!(matches!(refusal(world.claim(&from_the_future)), Refusal::NotYetValid { .. }));
-    assert!(world.claim(&unseen).is_ok() && world.claim(&world.approved("e")).is_ok());
+    assert!(
+        world.claim(&listed).is_ok()
+            && world.claim(&unseen).is_ok()
+            && world.claim(&world.approved("e")).is_ok()
+    );
 }
 
 #[test]

@@ -1,13 +1,13 @@
-//! Version 1 of each stored and signed format stays readable. The fixtures are never rewritten.
+//! Every version of each stored and signed format stays readable. The fixtures are never rewritten.
 
 use std::fs;
 use std::path::PathBuf;
 
-use sha2::{Digest as _, Sha256};
+use serde_json::json;
 
 use crate::support::*;
 
-fn fixture(name: &str) -> PathBuf {
+pub(crate) fn fixture(name: &str) -> PathBuf {
     [env!("CARGO_MANIFEST_DIR"), "tests/fixtures", name].iter().collect()
 }
 
@@ -16,7 +16,11 @@ fn envelope(name: &str) -> Envelope {
 }
 
 pub(crate) fn load_v1<L: Ledger>(store: L) -> L {
-    for line in fs::read_to_string(fixture("ledger-v1.tsv")).unwrap().lines() {
+    load("ledger-v1.tsv", store)
+}
+
+fn load<L: Ledger>(name: &str, store: L) -> L {
+    for line in fs::read_to_string(fixture(name)).unwrap().lines() {
         let [seq, subject, hash, body] = line.split('\t').collect::<Vec<_>>()[..] else { panic!("{line}") };
         store.append(&Entry::new(seq.parse().unwrap(), subject.into(), body.into(), hash.into())).unwrap();
     }
@@ -50,10 +54,23 @@ fn an_sqlite_file_of_version_1_is_read() {
 #[test]
 fn an_entry_of_a_newer_version_is_refused() {
     let store = load_v1(MemoryLedger::new());
-    let (seq, body) = (store.head().unwrap() + 1, r#"{"version":2}"#);
-    let parts = [&seq.to_be_bytes()[..], b"", body.as_bytes()];
-    let hash = Sha256::digest(parts.map(|part| [&(part.len() as u64).to_be_bytes(), part].concat()).concat());
-    store.append(&Entry::new(seq, String::new(), body.into(), hex::encode(hash))).unwrap();
+    forge(&store, &json!({"version": 3}));
     let opened = Gate::<Builtin>::builder().open(store);
-    assert!(matches!(opened, Err(Error::Ledger(LedgerError::Newer { found: 2, supported: 1 }))));
+    assert!(matches!(opened, Err(Error::Ledger(LedgerError::Newer { found: 3, supported: 2 }))));
+}
+
+#[test]
+fn entries_of_version_2_are_read() {
+    let clock = ManualClock::new(start() + MINUTE);
+    let builder = builder(&clock).approvers(crate::hardware::approvers_with_a_token().allow_hardware_keys());
+    let gate = builder.open(load("ledger-v2.tsv", MemoryLedger::new())).unwrap();
+    let status = gate.status().unwrap();
+    assert_eq!(
+        (gate.quorum(), status.ready()[0].approvers()),
+        (2, &["carol", "alice"].map(String::from)[..])
+    );
+    assert!(gate.claim(status.ready()[0].envelope(), &Facts::new()).is_ok());
+    let denied = gate.records().map(Result::unwrap).find(|it| it.kind() == "denied").unwrap();
+    assert_eq!(gate.case(denied.id().unwrap()).unwrap().reason(), Some("not during the sale"));
+    assert_eq!(gate.claims().next().unwrap().unwrap().claim().unwrap().outcome(), Outcome::NotApplied);
 }

@@ -7,17 +7,25 @@ mod asynchronous;
 mod chain;
 mod claims;
 mod faults;
+#[cfg(all(unix, feature = "sqlite"))]
+mod files;
 mod formats;
 mod grants;
+mod hardware;
 mod judging;
+mod leases;
+mod looking;
 mod model;
+mod openssh;
 mod outcomes;
 mod own_catalog;
+mod people;
 #[cfg(feature = "postgres")]
 mod postgres;
 #[cfg(all(unix, feature = "sqlite", feature = "postgres"))]
 mod processes;
 mod proposals;
+mod quorum;
 mod signatures;
 mod stores;
 mod support;

@@ -17,6 +17,7 @@ enum Op {
     ToggleStop,
     SetClock(i64),
     Void,
+    Sweep,
     Restart,
 }
 
@@ -34,6 +35,7 @@ fn op() -> impl Strategy<Value = Op> {
         2 => Just(Op::ToggleStop),
         8 => prop::sample::select(&[-600, -60, 30, 60, 60, 600][..]).prop_map(Op::SetClock),
         1 => Just(Op::Void),
+        1 => Just(Op::Sweep),
         4 => Just(Op::Restart),
     ]
 }
@@ -162,21 +164,29 @@ impl Model {
                 gate.void_approvals("bob").unwrap();
                 self.items.iter_mut().for_each(|item| _ = item.closed.get_or_insert("WrongLedger"));
             }
+            Op::Sweep => {
+                let due =
+                    self.items.iter_mut().filter(|item| item.closed.is_none() && now >= item.made + 600);
+                let due: Vec<_> = due.collect();
+                assert_eq!(gate.sweep().unwrap(), due.len());
+                due.into_iter().for_each(|item| item.closed = Some("Expired"));
+            }
             Op::Restart => self.check_status(gate),
         }
         Some(())
     }
 
-    fn check_status(&mut self, gate: &Gate<Builtin>) {
-        self.items.iter_mut().for_each(|item| _ = item.usable(self.now));
-        let status = gate.status().unwrap();
-        let listed = |cases: &[Case], belongs: fn(&Item) -> bool| {
+    fn check_status(&self, gate: &Gate<Builtin>) {
+        let (head, status) = (gate.head().unwrap(), gate.status().unwrap());
+        assert_eq!(gate.head().unwrap(), head);
+        let is_open = |item: &Item| item.closed.is_none() && self.now < item.made + 600;
+        let listed = |cases: &[Case], belongs: &dyn Fn(&Item) -> bool| {
             let expected = self.items.iter().filter(|item| belongs(item)).map(|item| item.envelope.id());
             assert_eq!(std::collections::BTreeSet::from_iter(cases.iter().map(Case::id)), expected.collect());
         };
-        listed(status.pending(), |item| item.closed.is_none() && !item.approved);
-        listed(status.ready(), |item| item.closed.is_none() && item.approved);
-        listed(status.unresolved(), Item::unresolved);
+        listed(status.pending(), &|item| is_open(item) && !item.approved);
+        listed(status.ready(), &|item| is_open(item) && item.approved);
+        listed(status.unresolved(), &Item::unresolved);
     }
 }
 

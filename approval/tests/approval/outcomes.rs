@@ -1,3 +1,7 @@
+use std::collections::BTreeMap;
+
+use serde_json::json;
+
 use crate::support::*;
 
 #[test]
@@ -61,7 +65,7 @@ fn an_outcome_is_recorded_after_expiry_once_and_whatever_its_size() {
     }
     assert_eq!(world.kinds(), ["created", "proposed", "claimed", "reported"]);
 
-    let deep = (0..200).fold(serde_json::json!(1), |inner, _| serde_json::json!([inner]));
+    let deep = (0..200).fold(json!(1), |inner, _| json!([inner]));
     world
         .gate
         .reconcile(world.permit("db").claim(), &ReadBack::applied("").with_receipt(&deep), "bob")
@@ -89,4 +93,30 @@ fn claims_list_stated_confidence_beside_outcomes() {
         |case: Case| (case.proposal().unwrap().confidence().unwrap().get(), case.claim().unwrap().outcome());
     let rows: Vec<_> = world.gate.claims().map(Result::unwrap).map(row).collect();
     assert_eq!(rows, [(0.9, Outcome::Applied), (awkward, Outcome::Unknown)]);
+}
+
+#[test]
+fn a_receipt_is_kept_exactly_or_its_loss_is_explained() {
+    let world = World::new();
+    let stored = |found: ReadBack| {
+        let id = world.permit("web").claim();
+        world.gate.reconcile(id, &found, "bob").unwrap();
+        let claim = world.replica().case(id).unwrap().claim().unwrap().clone();
+        (claim.receipt().clone(), claim.detail().to_owned())
+    };
+    let nested = |depth| (0..depth).fold(json!(1), |inner, _| json!([inner]));
+    let found = || ReadBack::applied("done");
+    for kept in [json!({"row": (1u64 << 53) + 1}), json!([u64::MAX, i64::MIN]), nested(100)] {
+        assert_eq!(stored(found().with_receipt(&kept)), (kept, "done".to_owned()));
+    }
+    for (lost, cause) in [
+        (found().with_receipt(&nested(101)), "nested"),
+        (found().with_receipt(&"and so on ".repeat(7000)), "longer"),
+        (found().with_receipt(&BTreeMap::from([((1, 2), 3)])), "JSON cannot hold"),
+    ] {
+        let (receipt, detail) = stored(lost);
+        assert!(
+            receipt.is_null() && detail.starts_with("done[the receipt was dropped") && detail.contains(cause)
+        );
+    }
 }

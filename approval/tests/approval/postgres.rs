@@ -95,6 +95,23 @@ fn tls_checks_the_certificate_and_the_name() {
     for (host, root) in [("127.0.0.1", "ca.crt"), ("localhost", "other-ca.crt")] {
         assert!(over_tls(host, root).unwrap_err().to_string().contains("certificate"));
     }
+
+    let port = setting("STANCHION_TEST_PG_PORT");
+    for (host, root, trusted) in
+        [("localhost", "ca", true), ("127.0.0.1", "ca", false), ("localhost", "other-ca", false)]
+    {
+        let url = format!("{}&sslmode=verify-full&sslrootcert={dir}/{root}.crt", schema.url_at(host, &port));
+        let words = format!(
+            "host={host} port={port} user=postgres options='-c search_path={}' sslrootcert={dir}/{root}.crt sslmode=verify-full",
+            schema.0
+        );
+        for address in [url, words] {
+            match PostgresLedger::new(&address).unwrap().head() {
+                Ok(head) => assert!(trusted && head == 4),
+                Err(error) => assert!(!trusted && error.to_string().contains("certificate"), "{error}"),
+            }
+        }
+    }
 }
 
 #[cfg(feature = "tokio")]
@@ -135,6 +152,17 @@ fn a_connection_that_was_closed_while_idle_costs_no_outcome() {
         schema.0
     ));
     assert_eq!(world.gate.record(&report).unwrap(), Recorded::Accepted);
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn waiting_for_a_lock_costs_no_lease() {
+    let (_server, schema) = (share_server(), Schema::new());
+    crate::leases::check_a_lock_costs_no_lease(schema.store(), || {
+        let mut other = ::postgres::Client::connect(&schema.url(), ::postgres::NoTls).unwrap();
+        other.batch_execute("BEGIN; LOCK stanchion_entries IN EXCLUSIVE MODE").unwrap();
+        other
+    });
 }
 
 /// Relays to the server, but hangs up instead of passing on its answer to a claim.

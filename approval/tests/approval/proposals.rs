@@ -168,3 +168,49 @@ fn an_alert_that_arrives_twice_gives_one_proposal() {
     assert_eq!(refusal(other), Refusal::KeyReused { id: first.id() });
     assert_ne!(world.proposed("web").digest(), world.proposed("web").digest());
 }
+
+#[test]
+fn an_idempotency_key_outlives_every_voiding() {
+    let (world, mut random) = (World::new(), fastrand::Rng::with_seed(6));
+    let mut first = Vec::new();
+    for round in 0..24 {
+        let envelope = world.gate.propose(&draft("web").idempotency_key(format!("alert-{round}"))).unwrap();
+        if random.bool() {
+            world.gate.record(&applied(world.claim(&signed(&envelope, &["alice"])).unwrap())).unwrap();
+        }
+        first.push(envelope.digest());
+        (0..random.usize(..4) / 2).for_each(|_| world.pass_a_checkpoint());
+        (0..random.usize(..3)).for_each(|_| _ = world.replica().void_approvals("bob").unwrap());
+        for gate in [world.replica(), world.gate.clone()] {
+            for (earlier, digest) in first.iter().enumerate() {
+                let again = gate.propose(&draft("web").idempotency_key(format!("alert-{earlier}"))).unwrap();
+                assert_eq!(again.digest(), *digest, "{earlier} in round {round}");
+            }
+        }
+    }
+    assert!(matches!(
+        refusal(world.gate.propose(&draft("db").idempotency_key("alert-0"))),
+        Refusal::KeyReused { .. }
+    ));
+}
+
+#[test]
+fn a_gate_can_refuse_to_propose_what_its_policy_can_never_allow() {
+    let world = World::new();
+    let narrow = Policy::builder().level(Level::R4).allow_target("config/web").build().unwrap();
+    narrow.switches().stop_all();
+    let checking = world.replica_with(|gate| gate.policy(narrow.clone()).check_policy_when_proposing());
+    let as_before = world.replica_with(|gate| gate.policy(narrow.clone()));
+    for never in [draft("db"), draft("web").plan(Plan::new()), draft("web").plan(Plan::new().confidence(0.1))]
+    {
+        assert!(matches!(refusal(checking.propose(&never)), Refusal::Policy(_)));
+        as_before.propose(&never).unwrap();
+    }
+    checking.propose(&draft("web")).unwrap();
+    let watch = Watch::new(MINUTE).measure(Measure::lower_is_better("errors"));
+    let grant =
+        GrantDraft::new("bot", 1, TTL, watch).allow_action("set_config").allow_target(call("web").target());
+    assert_eq!(refusal(checking.propose_grant(&grant)), Refusal::LevelTooLowForGrant);
+    world.replica_with(GateBuilder::check_policy_when_proposing).propose_grant(&grant).unwrap();
+    assert_eq!(world.gate.status().unwrap().pending().len(), 5);
+}

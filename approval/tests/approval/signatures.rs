@@ -6,18 +6,6 @@ use serde_json::json;
 
 use crate::support::*;
 
-fn validate(approvers: Approvers, quorum: usize, envelope: &Envelope) -> Result<Vec<String>, Refusal> {
-    let ledger = envelope.proposal().unwrap().ledger();
-    let validator = Validator::new(approvers, quorum).unwrap();
-    validator.validate::<Builtin>(envelope, ledger, start(), &Facts::new()).map(|it| it.approvers().to_vec())
-}
-
-fn vouched(envelope: &Envelope, service: &str, person: &str, decision: Decision) -> Envelope {
-    let mut envelope = envelope.clone();
-    envelope.vouch(&key(service), person, decision, start()).unwrap();
-    envelope
-}
-
 #[test]
 fn each_check_has_its_own_refusal() {
     let world = World::new();
@@ -218,6 +206,16 @@ fn allowed_signers_gives_only_the_authority_that_it_states() {
         ("alice valid-after=\"20260301140001Z\" KEY", false, false),
         ("alice valid-after=\"202603010201\" KEY", false, false),
         ("* cert-authority KEY", false, false),
+        ("alice namespaces=\"git, stanchion-approval\" KEY", false, false),
+        ("alice namespaces=\"stanchion-approval ,git\" KEY", false, false),
+        ("alice namespaces=\"*, !stanchion-approval\" KEY", false, false),
+        ("alice namespaces=\"stanchion-approval, git, target:config/web\" KEY", true, false),
+        ("alice namespaces=\"stanchion-approval, target:config/db\" KEY", false, false),
+        ("carol namespaces=\"stanchion-approval, stanchion-vouch\" KEY", false, false),
+        ("alice valid-before=\"202603011401UTC\" KEY", true, false),
+        ("dave webauthn-sk-ecdsa-sha2-nistp256@openssh.com AAAA his key\nalice KEY", true, false),
+        ("dave namespaces=\"*\" future-type Zm9v\n*@x future-type Zm9v\nalice KEY", true, false),
+        ("*@x sk-ssh-ed25519@openssh.com AAAA\nalice KEY", true, false),
         ("c*,!chris namespaces=\"stanchion-vouch\" KEY", false, true),
         ("*,!carol namespaces=\"stanchion-vouch\" KEY", false, false),
     ] {
@@ -235,9 +233,12 @@ fn allowed_signers_gives_only_the_authority_that_it_states() {
         r#"valid-before="20260101",valid-before="20270101""#,
         r#"namespaces="*" valid-before="20260101""#,
     ];
-    for line in
-        bad_options.map(|it| format!("alice {it} KEY")).iter().map(String::as_str).chain(["KEY", "*@x KEY"])
-    {
+    for line in bad_options.map(|it| format!("alice {it} KEY")).iter().map(String::as_str).chain([
+        "KEY",
+        "KEY comment",
+        "alice smith KEY",
+        "*@x KEY",
+    ]) {
         assert!(matches!(read(line), Err(Invalid::Line { line: 4, .. })), "{line}");
     }
 }
@@ -313,11 +314,7 @@ fn a_signature_cannot_carry_text_that_it_does_not_cover() {
     let after_namespace = blob.windows(5).position(|bytes| bytes == b"\0\0\0\x01n").unwrap() + 5;
     for reserved in ["", "anything"] {
         let (head, len) = (&blob[..after_namespace], (reserved.len() as u32).to_be_bytes());
-        let digits =
-            BASE64_STANDARD.encode([head, &len, reserved.as_bytes(), &blob[after_namespace + 4..]].concat());
-        let lines: Vec<_> = digits.as_bytes().chunks(70).map(|line| str::from_utf8(line).unwrap()).collect();
-        let armored =
-            format!("-----BEGIN SSH SIGNATURE-----\n{}\n-----END SSH SIGNATURE-----", lines.join("\n"));
-        assert_eq!(armored.parse::<Signature>().is_ok(), reserved.is_empty());
+        let changed = [head, &len, reserved.as_bytes(), &blob[after_namespace + 4..]].concat();
+        assert_eq!(crate::support::armored(&changed).parse::<Signature>().is_ok(), reserved.is_empty());
     }
 }

@@ -3,6 +3,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use base64::prelude::*;
 use serde_json::{Value, json};
+use sha2::{Digest as _, Sha256};
 pub(crate) use stanchion_action_catalog::builtin::{Builtin, SetConfig};
 pub(crate) use stanchion_action_catalog::{Bound, Catalog, Level, Policy};
 pub(crate) use stanchion_approval::*;
@@ -97,6 +98,37 @@ pub(crate) fn with_payload(envelope: &Envelope, payload: impl AsRef<[u8]>) -> Re
     wire.to_string().parse()
 }
 
+pub(crate) fn validate(
+    approvers: Approvers,
+    quorum: usize,
+    envelope: &Envelope,
+) -> Result<Vec<String>, Refusal> {
+    let ledger = envelope.proposal().unwrap().ledger();
+    let validator = Validator::new(approvers, quorum).unwrap();
+    validator.validate::<Builtin>(envelope, ledger, start(), &Facts::new()).map(|it| it.approvers().to_vec())
+}
+
+pub(crate) fn vouched(envelope: &Envelope, service: &str, person: &str, decision: Decision) -> Envelope {
+    let mut envelope = envelope.clone();
+    envelope.vouch(&key(service), person, decision, start()).unwrap();
+    envelope
+}
+
+pub(crate) fn armored(signature: &[u8]) -> String {
+    let digits = BASE64_STANDARD.encode(signature);
+    let lines: Vec<_> = digits.as_bytes().chunks(70).map(|line| str::from_utf8(line).unwrap()).collect();
+    format!("-----BEGIN SSH SIGNATURE-----\n{}\n-----END SSH SIGNATURE-----", lines.join("\n"))
+}
+
+/// Appends an entry that no gate wrote, with its own hash right.
+pub(crate) fn forge(ledger: &dyn Ledger, body: &Value) {
+    let (seq, body, mut hash) = (ledger.head().unwrap() + 1, body.to_string(), Sha256::new());
+    for part in [&seq.to_be_bytes()[..], b"", body.as_bytes()] {
+        hash.update([&(part.len() as u64).to_be_bytes()[..], part].concat());
+    }
+    ledger.append(&Entry::new(seq, String::new(), body, hex::encode(hash.finalize()))).unwrap();
+}
+
 pub(crate) struct World {
     pub(crate) gate: Gate<Builtin>,
     pub(crate) clock: ManualClock,
@@ -143,6 +175,19 @@ impl World {
 
     pub(crate) fn entries(&self) -> Vec<Entry> {
         self.ledger.read(None, 0, usize::MAX).unwrap()
+    }
+
+    /// The kinds of the entries that release 0.1.0 refuses.
+    pub(crate) fn newer_kinds(&self) -> Vec<&'static str> {
+        let records = self.gate.records().map(Result::unwrap);
+        records.filter(|it| !it.entry().body().starts_with(r#"{"version":1,"#)).map(|it| it.kind()).collect()
+    }
+
+    /// Enough entries that a checkpoint follows.
+    pub(crate) fn pass_a_checkpoint(&self) {
+        for _ in 0..65 {
+            self.gate.lift(self.gate.stop(&StopScope::Everything, "bob", "").unwrap().name(), "bob").unwrap();
+        }
     }
 
     pub(crate) fn kinds(&self) -> Vec<&'static str> {

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use rusqlite::config::DbConfig;
-use rusqlite::{Connection, ErrorCode, MAIN_DB, OpenFlags};
+use rusqlite::{Connection, ErrorCode, MAIN_DB, OpenFlags, ffi};
 
 use super::cause::{LOCKED, failed};
 use super::file::{LedgerFile, Stamp};
@@ -56,7 +56,8 @@ impl Session {
                 connection.execute_batch(&format!("PRAGMA locking_mode = {locking}; PRAGMA user_version"));
             #[cfg(unix)]
             file.remove_own_log();
-            let is_settled = file.stamp() == stamp || (opened.is_ok() && valid_while.is_none());
+            let is_unchanged = file.stamp() == stamp || (opened.is_ok() && valid_while.is_none());
+            let is_settled = is_unchanged && !waited_for_index(&opened);
             if is_settled || began.elapsed() > MAX_WAIT {
                 return opened
                     .map(|()| Self { file, connection, valid_while, has_written: false })
@@ -72,7 +73,7 @@ impl Session {
         let began = Instant::now();
         while began.elapsed() < MAX_WAIT {
             let result = query(&self.connection);
-            if self.valid_while.is_none_or(|stamp| stamp == self.file.stamp()) {
+            if self.valid_while.is_none_or(|stamp| stamp == self.file.stamp()) && !waited_for_index(&result) {
                 return result.map_err(failed);
             }
             *self = Self::open(self.file.clone())?;
@@ -119,6 +120,17 @@ fn connect_to_read(file: &LedgerFile, parameters: &str) -> Result<Connection, Le
 fn uses_a_log(file: &LedgerFile) -> Result<bool, LedgerError> {
     let read = connect_to_read(file, "nolock=1")?.execute_batch("PRAGMA user_version");
     Ok(read.is_err_and(|error| error.sqlite_error_code() == Some(ErrorCode::CannotOpen)))
+}
+
+/// A reader cannot build a log's index. If a writer is just doing so, this gives it a moment.
+fn waited_for_index<T>(result: &rusqlite::Result<T>) -> bool {
+    let code =
+        result.as_ref().err().and_then(rusqlite::Error::sqlite_error).map(|it| i32::from(it.extended_code));
+    let is_being_built = matches!(code, Some(ffi::SQLITE_READONLY_RECOVERY | ffi::SQLITE_READONLY_CANTINIT));
+    if is_being_built {
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    is_being_built
 }
 
 fn cannot_create(error: &rusqlite::Error) -> bool {
