@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::sync::Arc;
+use std::time::{Duration, SystemTime};
 
 use bytes::Bytes;
 use http::{HeaderValue, Method, Request, StatusCode, header};
@@ -13,11 +14,18 @@ use hyper_util::rt::TokioExecutor;
 use rustls::crypto::CryptoProvider;
 use rustls::{ClientConfig, RootCertStore};
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::json;
+use stanchion_action_catalog::Timestamp;
 use stanchion_action_catalog::builtin::{CommitId, GitRevert, Repository};
 
 use crate::Error;
 use crate::answer::{Answer, quote};
+
+/// The most pages of one list that are read.
+const MAX_PAGES: usize = 200;
+/// Covers every time zone, and a clock that is a day out.
+const DATE_MARGIN: Duration = Duration::from_hours(48);
 
 #[derive(Clone, Copy)]
 pub(super) enum Flavour {
@@ -43,6 +51,23 @@ impl fmt::Display for Pull {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "pull request {} at {}", self.number, quote(&self.html_url))
     }
+}
+
+/// A pull request in Gitea's list.
+#[derive(Deserialize)]
+struct Listed {
+    #[serde(flatten)]
+    pull: Pull,
+    created_at: String,
+    head: Side,
+    base: Side,
+}
+
+#[derive(Deserialize)]
+struct Side {
+    /// The branch's name. Unlike `ref`, it stays when the branch is deleted.
+    label: String,
+    repo_id: i64,
 }
 
 #[derive(Deserialize)]
@@ -108,8 +133,14 @@ impl Api {
         self.send(Method::POST, &call.repository, "pulls", pull.to_string().into()).await
     }
 
-    /// The pull request from `branch` of this very repository, whether it is open, merged or closed.
-    pub(super) async fn find_pull(&self, call: &GitRevert, branch: &str) -> Result<Option<Pull>, Error> {
+    /// The pull request from `branch` of this very repository, whether it is open, merged or closed, and whatever
+    /// its base is now. It cannot be older than `since`.
+    pub(super) async fn find_pull(
+        &self,
+        call: &GitRevert,
+        branch: &str,
+        since: SystemTime,
+    ) -> Result<Option<Pull>, Error> {
         let GitRevert { repository, branch: base, .. } = call;
         match self.flavour {
             Flavour::GitHub => {
@@ -120,9 +151,48 @@ impl Api {
             Flavour::Gitea => {
                 let path = format!("pulls/{}/{branch}", base.as_str().replace('/', "%2F"));
                 let answer = self.get(repository, &path).await?;
-                (answer.status != StatusCode::NOT_FOUND).then(|| answer.json()).transpose()
+                match answer.status {
+                    StatusCode::NOT_FOUND => self.find_in_list(repository, branch, since).await,
+                    _ => answer.json().map(Some),
+                }
             }
         }
+    }
+
+    /// Gitea looks a pull request up only by its base, which anyone may have changed. Its list is newest first.
+    async fn find_in_list(
+        &self,
+        repository: &Repository,
+        branch: &str,
+        since: SystemTime,
+    ) -> Result<Option<Pull>, Error> {
+        // Times in RFC 3339 sort as text, to within their zones.
+        let oldest = Timestamp::from(since).saturating_sub(DATE_MARGIN).to_string();
+        let is_ours = |it: &Listed| it.head.label == branch && it.head.repo_id == it.base.repo_id;
+        let ends_search = |it: &Listed| is_ours(it) || it.created_at < oldest;
+        let last = self.first_in_pages(repository, "pulls?state=all&limit=50", ends_search).await?;
+        Ok(last.filter(is_ours).map(|it| it.pull))
+    }
+
+    /// A server may send less than was asked for, so only an empty page ends a list.
+    async fn first_in_pages<T: DeserializeOwned>(
+        &self,
+        repository: &Repository,
+        path: &str,
+        wanted: impl Fn(&T) -> bool,
+    ) -> Result<Option<T>, Error> {
+        let joint = if path.contains('?') { '&' } else { '?' };
+        let later_pages = (2..=MAX_PAGES).map(|page| format!("{path}{joint}page={page}"));
+        for path in [path.to_owned()].into_iter().chain(later_pages) {
+            let items: Vec<T> = self.get(repository, &path).await?.json()?;
+            if items.is_empty() {
+                return Ok(None);
+            }
+            if let Some(found) = items.into_iter().find(&wanted) {
+                return Ok(Some(found));
+            }
+        }
+        Err(Error::Inconclusive("a list has more than 200 pages"))
     }
 
     /// The pull request's commit that sits on `parent`. People may have added others since.
@@ -132,10 +202,9 @@ impl Api {
         pull: &Pull,
         parent: &CommitId,
     ) -> Result<Option<CommitId>, Error> {
-        let commits: Vec<Commit> =
-            self.get(repository, &format!("pulls/{}/commits", pull.number)).await?.json()?;
+        let path = format!("pulls/{}/commits", pull.number);
         let sits_on_it = |commit: &Commit| matches!(&*commit.parents, [only] if only.sha == *parent);
-        Ok(commits.into_iter().find(sits_on_it).map(|commit| commit.sha))
+        Ok(self.first_in_pages(repository, &path, sits_on_it).await?.map(|commit| commit.sha))
     }
 
     async fn get(&self, repository: &Repository, path: &str) -> Result<Answer, Error> {

@@ -8,7 +8,7 @@ mod scratch;
 
 use std::fmt;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use stanchion_action_catalog::builtin::{CommitId, GitRevert, RevertReceipt};
 use stanchion_approval::{Proposal, ReadBack};
@@ -38,9 +38,9 @@ impl Forge {
     pub async fn read_back(&self, proposal: &Proposal) -> Result<ReadBack, Error> {
         let call: GitRevert = action_of(proposal)?;
         let approved: CommitId = proposal.expected_state().parse().map_err(|_| Error::WrongProposal)?;
-        let branch = revert_branch(proposal);
+        let (branch, began) = (revert_branch(proposal), Instant::now());
         within(self.timeout, async {
-            if let Some(pull) = self.api.find_pull(&call, &branch).await? {
+            if let Some(pull) = self.api.find_pull(&call, &branch, proposal.created_at()).await? {
                 let found = ReadBack::applied(format!("found {pull}"));
                 return Ok(match self.api.commit_on(&call.repository, &pull, &approved).await? {
                     Some(revert) => found.with_receipt(&RevertReceipt::new(revert)),
@@ -49,10 +49,11 @@ impl Forge {
             }
             // A token that has lost its access gets "not found" for everything.
             self.api.head(&call.repository, call.branch.as_str()).await?;
-            Ok(ReadBack::not_applied(match self.api.has_branch(&call.repository, &branch).await? {
+            let found = ReadBack::not_applied(match self.api.has_branch(&call.repository, &branch).await? {
                 true => format!("no pull request was opened; the branch {branch} is left over"),
                 false => "no branch was pushed and no pull request was opened".to_owned(),
-            }))
+            });
+            Ok(found.aged(began.elapsed()))
         })
         .await
     }

@@ -92,7 +92,7 @@ impl Forge {
         }
         // A proxy that repeats a request is refused because of that request's own first copy.
         let refused = format!("the pull request was refused with {}", answer.explain());
-        match self.api.find_pull(call, &branch).await {
+        match self.api.find_pull(call, &branch, proposal.created_at()).await {
             Ok(Some(pull)) => return Ok(Published::Opened(pull)),
             // Gitea's and GitHub's way of saying that it exists already.
             Err(error) if matches!(answer.status.as_u16(), 409 | 422) => {

@@ -5,7 +5,7 @@ mod workload;
 
 use std::fmt;
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use http::{Method, Request, header};
 use kube::config::{KubeConfigOptions, Kubeconfig};
@@ -78,12 +78,13 @@ impl Cluster {
     pub async fn read_back(&self, proposal: &Proposal) -> Result<ReadBack, Error> {
         let call: ScaleReplica = action_of(proposal)?;
         let approved: State = proposal.expected_state().parse()?;
+        let began = Instant::now();
         let workload = within(self.timeout, self.read(&call)).await?;
         let found = format!("{} with {} replicas", workload.state(), workload.replicas());
         // The write was conditional on the approved generation, so it is the next change or none at all.
         match workload.changes_since(&approved) {
             Some(1) if workload.replicas() == call.to && call.from != call.to => Ok(ReadBack::applied(found)),
-            Some(0 | 1) => Ok(ReadBack::not_applied(found)),
+            Some(0 | 1) => Ok(ReadBack::not_applied(found).aged(began.elapsed())),
             Some(_) => Err(Error::Inconclusive("the workload has changed more than once")),
             None => Err(Error::Inconclusive("the workload has been replaced")),
         }

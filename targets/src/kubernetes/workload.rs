@@ -151,7 +151,11 @@ impl Workload {
             WorkloadKind::StatefulSet => {
                 // Under `OnDelete` the current revision can stay behind after every pod has been replaced.
                 let on_delete = spec.update_strategy.as_ref().is_some_and(|it| it.r#type == "OnDelete");
-                status.current_revision != status.update_revision && (pods_to_replace || !on_delete)
+                match status.current_revision == status.update_revision {
+                    // A rollback makes the revisions agree at once. Only pods of another revision show it.
+                    true => status.updated_replicas < status.replicas,
+                    false => pods_to_replace || !on_delete,
+                }
             }
         };
         status.observed_generation < metadata.generation || under_way
@@ -205,6 +209,7 @@ mod tests {
             ("deployment", "/status/conditions/0/reason", json!("ReplicaSetUpdated"), "rollout"),
             ("statefulset", "/status/observedGeneration", json!(3), "rollout"),
             ("statefulset", "/status/updateRevision", json!("b"), "rollout"),
+            ("statefulset", "/status/updatedReplicas", json!(2), "rollout"),
         ] {
             let refusal = check(kind, &[(pointer, value)]).unwrap_err();
             assert!(refusal.contains(cause), "{pointer}: {refusal}");
@@ -214,7 +219,7 @@ mod tests {
     #[test]
     fn pods_that_were_never_created_are_no_rollout_once_the_last_one_has_finished() {
         let mut changes = vec![("/status/replicas", json!(2)), ("/status/updatedReplicas", json!(2))];
-        assert!(check("deployment", &changes).is_ok());
+        assert!(check("deployment", &changes).is_ok() && check("statefulset", &changes).is_ok());
         changes.push(("/status/conditions/0/reason", json!("ProgressDeadlineExceeded")));
         assert!(check("deployment", &changes).is_err());
     }

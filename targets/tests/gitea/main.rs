@@ -4,6 +4,7 @@
 
 mod faults;
 mod github;
+mod read_back;
 mod reverts;
 mod server;
 #[path = "../support/mod.rs"]

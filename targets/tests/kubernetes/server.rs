@@ -1,4 +1,4 @@
-//! The test cluster. No controller runs in it, so the tests write each status themselves.
+//! The test cluster. Its controllers start only for the tests in `controllers`. The others write each status.
 
 use std::time::{Duration, Instant};
 
@@ -58,6 +58,13 @@ pub(crate) struct Shop {
 
 impl Shop {
     pub(crate) async fn open(kind: &'static str) -> Self {
+        let shop = Self::unsettled(kind).await;
+        shop.settle().await;
+        shop
+    }
+
+    /// With its status left to a controller.
+    pub(crate) async fn unsettled(kind: &'static str) -> Self {
         let (admin, executor) = (User::named("admin").await, User::named("executor").await);
         let created =
             admin.must("POST", "/api/v1/namespaces", json!({"metadata": {"generateName": "shop-"}})).await;
@@ -77,7 +84,7 @@ impl Shop {
             Cluster::from_kubeconfig(setting("STANCHION_TEST_KUBECONFIG"), "executor").await.unwrap();
         let path = format!("/apis/apps/v1/namespaces/{namespace}/{kind}s/checkout");
         let shop = Self { admin, executor, cluster, namespace, path, kind };
-        shop.create().await;
+        shop.post().await;
         // The authorizer learns of a binding through a watch.
         let began = Instant::now();
         while shop.executor.call("GET", &shop.path, Value::Null).await.0 != 200 {
@@ -88,12 +95,16 @@ impl Shop {
     }
 
     pub(crate) async fn create(&self) {
+        self.post().await;
+        self.settle().await;
+    }
+
+    async fn post(&self) {
         let labels = json!({"app": "checkout"});
         let pod = json!({"metadata": {"labels": labels}, "spec": {"containers": [{"name": "app", "image": "checkout:2.7"}]}});
         let spec = json!({"replicas": 3, "selector": {"matchLabels": labels}, "template": pod});
         let workload = json!({"metadata": {"name": "checkout"}, "spec": spec});
         self.admin.must("POST", self.path.trim_end_matches("/checkout"), workload).await;
-        self.settle().await;
     }
 
     /// Changes the spec, and lets the rollout finish.
