@@ -51,7 +51,7 @@ pub(crate) const ALL: &[Case] = &[
     case("catalog: checking evidence", 100, "claims", check_evidence),
     case("approval: whole writes on SQLite", 300, "writes", whole_writes),
     case("approval: opening and listing", 1_000, "pending", list_pending),
-    case("approval: opening and listing in brief", 10_000, "pending", summarise_pending),
+    case("approval: opening and listing in brief", 1_000, "pending", summarise_pending),
     case("approval: loading approvers, and a claim", 100, "people", many_approvers),
     case("approval: judging a write", 1_000, "samples", judge),
     case("feedback: detecting", 100_000, "runs", detect),

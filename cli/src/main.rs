@@ -6,6 +6,7 @@ mod failure;
 mod guard;
 mod input;
 mod redact;
+mod settings;
 
 use std::process::ExitCode;
 

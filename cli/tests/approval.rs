@@ -2,8 +2,25 @@
 
 #![allow(clippy::unwrap_used, reason = "a test's helpers may panic too")]
 
+#[cfg(unix)]
+#[path = "approval/hardware.rs"]
+mod hardware;
+#[cfg(unix)]
+#[path = "approval/ledgers.rs"]
+mod ledgers;
+#[cfg(unix)]
+#[path = "approval/released.rs"]
+mod released;
+#[cfg(unix)]
+#[path = "approval/run.rs"]
+mod run;
+#[cfg(unix)]
+#[path = "approval/runbook.rs"]
+mod runbook;
+
 use std::fs;
 use std::io::Write;
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use base64::prelude::*;
@@ -19,16 +36,21 @@ fn call() -> Value {
         "arguments": {"namespace": "shop", "kind": "deployment", "name": "checkout", "from": 3, "to": 5}})
 }
 
-/// OpenSSH's private key file, without a passphrase.
+fn strings(parts: &[&[u8]]) -> Vec<u8> {
+    parts.iter().flat_map(|part| [&(part.len() as u32).to_be_bytes(), *part].concat()).collect()
+}
+
 fn key_file(seed: [u8; 32]) -> String {
-    let string = |bytes: &[u8]| [&(bytes.len() as u32).to_be_bytes(), bytes].concat();
     let key = *SigningKey::from_seed(&seed).public_key().as_bytes();
-    let public = [string(b"ssh-ed25519"), string(&key)].concat();
-    let private =
-        [&[0; 8][..], &public, &string(&[seed, key].concat()), &string(b""), &[1, 2, 3, 4, 5]].concat();
-    let head =
-        [&b"openssh-key-v1\0"[..], &string(b"none"), &string(b"none"), &string(b""), &[0, 0, 0, 1]].concat();
-    let body = BASE64_STANDARD.encode([head, string(&public), string(&private)].concat());
+    private_key_file(&strings(&[b"ssh-ed25519", &key]), &strings(&[&[seed, key].concat()]))
+}
+
+/// OpenSSH's private key file, without a passphrase.
+fn private_key_file(public: &[u8], secret: &[u8]) -> String {
+    let mut private = [&[0; 8][..], public, secret, &strings(&[b""])].concat();
+    private.extend(1..=((8 - private.len() % 8) % 8) as u8);
+    let head = [&b"openssh-key-v1\0"[..], &strings(&[b"none", b"none", b""]), &[0, 0, 0, 1]].concat();
+    let body = BASE64_STANDARD.encode([head, strings(&[public, &private])].concat());
     let lines: Vec<_> = body.as_bytes().chunks(70).map(String::from_utf8_lossy).collect();
     let label = ["OPENSSH", "PRIVATE", "KEY"].join(" ");
     format!("-----BEGIN {label}-----\n{}\n-----END {label}-----\n", lines.join("\n"))
@@ -38,6 +60,11 @@ struct Desk(tempfile::TempDir);
 
 impl Desk {
     fn new() -> Self {
+        Self::init("")
+    }
+
+    /// With a ledger made with these options, and a settings file in `settings` that names it.
+    fn init(options: &str) -> Self {
         let desk = Self(tempfile::tempdir().unwrap());
         let mut approvers = String::new();
         for (seed, name) in [([1; 32], "alice"), ([2; 32], "bob")] {
@@ -46,16 +73,29 @@ impl Desk {
         }
         desk.write("approvers", approvers);
         desk.write("call", call().to_string());
-        desk.ok("init --ledger db --environment production");
+        desk.set("", "");
+        desk.ok(&format!("init --ledger db --environment production{options}"));
         desk
     }
 
+    /// Writes the settings file, with more at its top and under `[approval]`.
+    fn set(&self, top: &str, more: &str) {
+        self.write(
+            "settings",
+            format!("version = 1\n{top}\n[approval]\nledger = 'db'\napprovers = 'approvers'\n{more}"),
+        );
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
     fn write(&self, name: &str, content: impl AsRef<[u8]>) {
-        fs::write(self.0.path().join(name), content).unwrap();
+        fs::write(self.path(name), content).unwrap();
     }
 
     fn read(&self, name: &str) -> Vec<u8> {
-        fs::read(self.0.path().join(name)).unwrap()
+        fs::read(self.path(name)).unwrap()
     }
 
     fn output(&self, command: &mut Command, input: &str) -> (i32, String, String) {
@@ -68,7 +108,32 @@ impl Desk {
     }
 
     fn run(&self, args: &str, input: &str) -> (i32, String, String) {
-        self.output(Command::new(STANCHION).arg("approval").args(args.split(' ')), input)
+        self.output(&mut self.command(args), input)
+    }
+
+    /// Without `--ledger`, it gets the settings file.
+    fn command(&self, args: &str) -> Command {
+        let mut command = Command::new(STANCHION);
+        let settings = if args.contains("--ledger") { "" } else { "settings" };
+        command.current_dir(&self.0).env("STANCHION_CONFIG", settings).arg("approval").args(args.split(' '));
+        command
+    }
+
+    fn propose(&self, options: &str) -> String {
+        self.ok(&format!("propose call --requester bot --expect uid-7:3 --print-id{options}"))
+            .trim()
+            .to_owned()
+    }
+
+    /// The id of a proposal that alice has approved in the ledger.
+    fn ready(&self, options: &str) -> String {
+        let id = self.propose(options);
+        assert_eq!(self.ok(&format!("approve {id} --key alice --yes")), "ready\n");
+        id
+    }
+
+    fn status(&self, id: &str) -> Value {
+        serde_json::from_str(&self.ok(format!("status --json {id}").trim())).unwrap()
     }
 
     #[track_caller]
@@ -266,12 +331,9 @@ fn only_init_creates_a_ledger() {
 fn a_ledger_that_cannot_grow_refuses_the_claim() {
     let desk = Desk::new();
     desk.approve("");
-    // While this is open, the log stays in place, and only the claim's own write needs more room.
-    let held = stanchion_approval::SqliteLedger::open(desk.0.path().join("db")).unwrap();
     let script = format!("trap '' XFSZ; ulimit -f 1; exec \"$0\" approval {CLAIM}");
     let (code, out, err) = desk.output(Command::new("sh").args(["-c", &script, STANCHION]), "");
-    assert!(code == 2 && out.is_empty() && err.starts_with("stanchion: the ledger's store failed"), "{err}");
-    drop(held);
+    assert!(code == 2 && out.is_empty() && err.contains("a limit on file size"), "{err}");
     desk.claim("");
 }
 
@@ -313,6 +375,15 @@ fn a_ledger_can_be_in_postgres_over_tls() {
     desk.fails(CLAIM, 1, "another ledger");
     desk.ok(&there(CLAIM));
     desk.fails(&there(CLAIM), 1, "claimed already");
+
+    let words = format!(
+        "host=localhost port={port} user=runbook dbname=postgres sslmode=verify-full sslrootcert={dir}/ca.crt"
+    );
+    desk.write("settings", format!("[approval]\nledger = '{words}'"));
+    let (code, out, err) = desk.output(desk.command("backup copy").env("PGPASSWORD", "EXAMPLE ONLY&%@"), "");
+    assert!(code == 0 && desk.ok("audit --ledger copy").ends_with(&out), "{err}");
+    let (code, _, err) = desk.output(desk.command("status").env("PGPASSWORD", "wrong' user='postgres"), "");
+    assert!(code == 2 && err.contains("authentication failed") && !err.contains("wrong"), "{err}");
 
     // The server asks this user for a password.
     let password = "EXAMPLE ONLY&%@";

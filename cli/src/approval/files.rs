@@ -2,10 +2,12 @@
 
 use std::path::Path;
 
-use stanchion_approval::{Approvers, Envelope, Plan};
+use serde::de::DeserializeOwned;
+use stanchion_approval::Envelope;
 
+use super::Gate;
 use crate::failure::Failure;
-use crate::input;
+use crate::{input, settings};
 
 const MAX_FILE_BYTES: u64 = 16 << 20;
 
@@ -15,23 +17,31 @@ pub(super) fn envelope(path: Option<&Path>) -> Result<Envelope, Failure> {
     text.parse().map_err(|cause| Failure::refused(format!("{}: {cause}", input::name(path).display())))
 }
 
-pub(super) fn approvers(path: &Path) -> Result<Approvers, Failure> {
-    Approvers::from_allowed_signers(&text(path)?).map_err(|cause| Failure::in_file(path, cause))
+/// An argument of hex digits is an id, unless there is a file of that name.
+pub(super) fn as_id(argument: Option<&Path>) -> Option<&str> {
+    let text = argument.filter(|path| !path.exists())?.to_str()?;
+    text.bytes().all(|byte| byte.is_ascii_hexdigit()).then_some(text)
 }
 
-pub(super) fn plan(path: &Path) -> Result<Plan, Failure> {
-    let text = text(path)?;
-    let plan = if text.trim_start().starts_with('{') {
-        serde_json::from_str(&text).map_err(|error| error.to_string())
-    } else {
-        toml::from_str(&text).map_err(|error| {
-            let line =
-                error.span().and_then(|span| text.get(..span.start)).map_or(1, |it| it.split('\n').count());
-            format!("{} at line {line}", error.message())
-        })
-    };
+/// The envelope in a file, or the one that the ledger holds under an id.
+pub(super) fn envelope_or_id(argument: Option<&Path>, gate: &Gate) -> Result<Envelope, Failure> {
+    as_id(argument).map_or_else(|| envelope(argument), |id| stored(id, gate))
+}
+
+pub(super) fn stored(id: &str, gate: &Gate) -> Result<Envelope, Failure> {
+    Ok(gate.case(gate.resolve(id)?)?.envelope().clone())
+}
+
+pub(super) fn toml_or_json<T: DeserializeOwned>(path: Option<&Path>) -> Result<T, Failure> {
+    let (text, name) = (input::read_text(path, MAX_FILE_BYTES)?, input::name(path));
+    if !text.trim_start().starts_with('{') {
+        return settings::from_toml(name, &text);
+    }
     // A parser's message can quote the evidence, which has not been redacted yet.
-    plan.map_err(|cause| Failure::in_file(path, stanchion_redact::Redactor::default().redact(&cause)))
+    let redacted = |error: serde_json::Error| {
+        stanchion_redact::Redactor::default().redact(&error.to_string()).into_owned()
+    };
+    serde_json::from_str(&text).map_err(|error| Failure::in_file(name, redacted(error)))
 }
 
 pub(super) fn text(path: &Path) -> Result<String, Failure> {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 use stanchion_action_catalog::builtin::{Builtin, Namespace};
-use stanchion_action_catalog::{Catalog, MAX_CALL_BYTES, Policy, Provider, Roles, Schemas};
+use stanchion_action_catalog::{Catalog, MAX_CALL_BYTES, Policy, PolicyBuilder, Provider, Roles, Schemas};
 
 use crate::failure::Failure;
 use crate::input;
@@ -95,7 +95,11 @@ pub(crate) fn read_call(path: Option<&Path>) -> Result<Builtin, Failure> {
     Builtin::parse(text).map_err(Failure::refused)
 }
 
-pub(crate) fn read_policy(path: &Path) -> Result<Policy<Builtin>, Failure> {
+fn read_policy(path: &Path) -> Result<Policy<Builtin>, Failure> {
+    read_policy_builder(path)?.build().map_err(|error| Failure::in_file(path, error))
+}
+
+pub(crate) fn read_policy_builder(path: &Path) -> Result<PolicyBuilder<Builtin>, Failure> {
     let text = input::read_text(Some(path), MAX_POLICY_BYTES)?;
     if text.trim_start().starts_with('{') {
         serde_json::from_str(&text).map_err(|error| Failure::in_file(path, error))
