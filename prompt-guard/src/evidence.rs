@@ -6,10 +6,10 @@ use std::sync::{Arc, Weak};
 
 use crate::engine::Engine;
 use crate::error::RenderError;
-use crate::invisible;
 use crate::json::{self, Format};
 use crate::neutralize::Ending;
 use crate::prompt::SlotReport;
+use crate::redaction::Gapped;
 
 /// A log, a JSON document or other output, without its secrets and invisible text, and not yet cut.
 ///
@@ -37,7 +37,7 @@ impl Evidence {
             RenderError::check_len(slot, output.len(), limits.json)?;
         }
         let text = if format == Format::Text {
-            let clean = redaction.clean_text(output, invisible::strip(output), &mut report);
+            let clean = redaction.clean_text(&Gapped::of(output), &mut report);
             engine.neutralizer.neutralize(clean, Ending::Open, &mut report)
         } else {
             let clean = redaction.clean_json(json, limits.tree, &mut report)?;

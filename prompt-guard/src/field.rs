@@ -12,6 +12,7 @@ use crate::json::Document;
 use crate::json_cut;
 use crate::neutralize::{Ending, Neutralizer};
 use crate::prompt::SlotReport;
+use crate::redaction::Gapped;
 use crate::template::Shape;
 
 /// A value without its secrets and invisible text. It is neutralised before it is cut.
@@ -52,10 +53,9 @@ pub(crate) enum Lacking {
 }
 
 impl<'a> Field<'a> {
-    /// `visible` is what stripping left of `text`.
-    pub(crate) fn text(engine: &Engine, name: &str, shape: Shape, text: &str, visible: Cow<'a, str>) -> Self {
+    pub(crate) fn text(engine: &Engine, name: &str, shape: Shape, text: &Gapped<'a>) -> Self {
         let mut report = SlotReport::named(name);
-        let clean = engine.redaction.clean_text(text, visible, &mut report);
+        let clean = engine.redaction.clean_text(text, &mut report);
         Self::new(shape, clean, Form::Text, report)
     }
 

@@ -91,8 +91,12 @@ impl NeedsRedactor {
     /// Redacts with a [`Redactor`](stanchion_redact::Redactor). Needs the feature `redact`.
     #[cfg(feature = "redact")]
     pub fn redact_with(self, redactor: &stanchion_redact::Redactor) -> GuardBuilder {
-        let (for_text, for_json) = (redactor.clone(), redactor.clone());
-        self.text_redactor(move |text| for_text.redact(text), move |json| for_json.redact_json(json))
+        let [for_text, for_json, for_secrets] = [redactor; 3].map(Clone::clone);
+        let mut builder =
+            self.text_redactor(move |text| for_text.redact(text), move |json| for_json.redact_json(json));
+        let secrets = move |text: &str| for_secrets.findings(text).iter().map(|found| found.span()).collect();
+        builder.redaction.secrets = Some(Box::new(secrets));
+        builder
     }
 
     /// Redacts with two closures that both take text: `text` gets each text value, and `json` each JSON document or
@@ -106,7 +110,7 @@ impl NeedsRedactor {
     ) -> GuardBuilder {
         // The error is dropped because it may quote the value.
         let structure = Structure::Text(Box::new(move |text| json(text).ok()));
-        let redaction = Redaction { text: Some(Box::new(text)), structure };
+        let redaction = Redaction { text: Some(Box::new(text)), secrets: None, structure };
         GuardBuilder { redaction, ..self.dangerous_without_redactor() }
     }
 
@@ -117,14 +121,18 @@ impl NeedsRedactor {
         text: impl Fn(&str) -> Cow<'_, str> + Send + Sync + 'static,
         value: impl Fn(&mut Value) + Send + Sync + 'static,
     ) -> GuardBuilder {
-        let redaction = Redaction { text: Some(Box::new(text)), structure: Structure::Tree(Box::new(value)) };
+        let redaction = Redaction {
+            text: Some(Box::new(text)),
+            secrets: None,
+            structure: Structure::Tree(Box::new(value)),
+        };
         GuardBuilder { redaction, ..self.dangerous_without_redactor() }
     }
 
     /// Lets secrets through. Redacting beforehand is no substitute: removing invisible text can put one together.
     pub fn dangerous_without_redactor(self) -> GuardBuilder {
         GuardBuilder {
-            redaction: Redaction { text: None, structure: Structure::Tree(Box::new(|_| {})) },
+            redaction: Redaction { text: None, secrets: None, structure: Structure::Tree(Box::new(|_| {})) },
             markers: Markers::default(),
             plain_replacement: false,
             control_tokens: Vec::new(),

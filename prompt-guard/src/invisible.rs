@@ -23,34 +23,88 @@ const FLAG_TAGS: [&str; 3] = [
     "\u{e0067}\u{e0062}\u{e0077}\u{e006c}\u{e0073}\u{e007f}",
 ];
 
-pub(crate) fn strip(text: &str) -> Cow<'_, str> {
-    without(text, hidden(text))
+/// A stretch of text that is to go.
+#[derive(Clone)]
+pub(crate) struct Gap {
+    pub(crate) range: Range<usize>,
+    /// Set if it is a NUL between two fields, which gives way to a line feed.
+    pub(crate) nul: Option<Nul>,
 }
 
-/// As [`strip`], for values that touch each other: an emoji or an escape sequence may go on in the next one.
-pub(crate) fn strip_touching<'a>(texts: &[&'a str]) -> Vec<Cow<'a, str>> {
-    if let [only] = texts {
-        return vec![strip(only)];
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Nul {
+    /// Between `NAME=value` and `NAME=value`, as in `/proc/PID/environ`.
+    InEnvironment,
+    /// In a text whose every field ends in a NUL, as in `/proc/PID/cmdline` and `find -print0`.
+    InList,
+}
+
+/// The gaps in `text`, in order.
+pub(crate) fn gaps(text: &str) -> Vec<Gap> {
+    let mut gaps = Vec::<Gap>::new();
+    for range in hidden(text) {
+        let is_nul = &text[range.clone()] == "\0";
+        let nul = is_nul.then(|| divides(&text[..range.start], &text[range.end..])).flatten();
+        match gaps.last_mut() {
+            Some(last) if last.range.end == range.start => {
+                *last = Gap { range: last.range.start..range.end, nul: last.nul.or(nul) };
+            }
+            _ => gaps.push(Gap { range, nul }),
+        }
     }
-    let ranges: Vec<_> = hidden(&texts.concat()).collect();
-    let mut end = 0;
-    let strip_next = |text: &&'a str| {
+    gaps
+}
+
+/// As [`gaps`], for values that touch each other: an emoji or an escape sequence may go on in the next one.
+pub(crate) fn gaps_of_touching(texts: &[&str]) -> Vec<Vec<Gap>> {
+    if let [only] = texts {
+        return vec![gaps(only)];
+    }
+    let (all, mut end) = (gaps(&texts.concat()), 0);
+    let share = |text: &&str| {
         let start = end;
         end += text.len();
-        let inside = ranges[ranges.partition_point(|range| range.end <= start)..].iter();
-        let inside = inside.take_while(|range| range.start < end);
-        without(text, inside.map(|range| range.start.max(start) - start..range.end.min(end) - start))
+        let inside = all[all.partition_point(|gap| gap.range.end <= start)..].iter();
+        let clip = |gap: &Gap| Gap {
+            range: gap.range.start.max(start) - start..gap.range.end.min(end) - start,
+            nul: gap.nul.filter(|_| gap.range.start >= start),
+        };
+        inside.take_while(|gap| gap.range.start < end).map(clip).filter(|gap| !gap.range.is_empty()).collect()
     };
-    texts.iter().map(strip_next).collect()
+    texts.iter().map(share).collect()
 }
 
-fn without(text: &str, ranges: impl Iterator<Item = Range<usize>>) -> Cow<'_, str> {
+/// `text` as it is shown, without its `gaps`.
+pub(crate) fn without<'a>(text: &'a str, gaps: &[Gap]) -> Cow<'a, str> {
     let (mut visible, mut copied) = (String::new(), 0);
-    for range in ranges {
-        visible.push_str(&text[copied..range.start]);
-        copied = range.end;
+    for gap in gaps {
+        visible.extend([&text[copied..gap.range.start], if gap.nul.is_some() { "\n" } else { "" }]);
+        copied = gap.range.end;
     }
     if copied == 0 { Cow::Borrowed(text) } else { Cow::Owned(visible + &text[copied..]) }
+}
+
+pub(crate) fn strip(text: &str) -> Cow<'_, str> {
+    without(text, &gaps(text))
+}
+
+/// What a NUL between these two stands for, if it is no stray one.
+fn divides(before: &str, after: &str) -> Option<Nul> {
+    let (last, (next, rest)) =
+        (before.rsplit('\0').next()?, after.split_at(after.find('\0').unwrap_or(after.len())));
+    let is_name = |name: &str| {
+        !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "_.-%".contains(c))
+    };
+    // The `=` that pads base64 has no value after it.
+    let is_value = |value: &str| value.chars().next().map_or(!rest.is_empty(), |c| !"= \"'\r\n".contains(c));
+    if last.contains('=')
+        && next.split_once('=').is_some_and(|(name, value)| is_name(name) && is_value(value))
+    {
+        return Some(Nul::InEnvironment);
+    }
+    let is_utf16 = last.len() <= 1 && next.len() <= 1;
+    let is_list = rest.strip_suffix('\n').unwrap_or(rest).ends_with('\0');
+    (is_list && !before.is_empty() && !next.is_empty() && !is_utf16).then_some(Nul::InList)
 }
 
 /// The stretches of `text` to remove, in order.

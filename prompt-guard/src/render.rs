@@ -9,9 +9,10 @@ use crate::draft::{Draft, Layout, Piece};
 use crate::engine::Engine;
 use crate::error::RenderError;
 use crate::field::{Body, Field};
-use crate::invisible;
+use crate::invisible::{self, Gap};
 use crate::markers::Fence;
 use crate::prompt::{Prompt, Report};
+use crate::redaction::Gapped;
 use crate::template::{Part, Template};
 use crate::values::{Input, Values};
 
@@ -61,7 +62,7 @@ fn lay_out<'a>(
     fence: &'a Fence,
 ) -> Result<Layout<'a>, RenderError> {
     let mut layout = Layout { pieces: Vec::with_capacity(parts.len()), fields: Vec::new(), fence };
-    for (part, visible) in parts.iter().zip(visible_texts(parts, values)) {
+    for (part, gaps) in parts.iter().zip(gaps(parts, values)) {
         let piece = match part {
             Part::Literal(text) => Piece::Trusted(text.into()),
             Part::Open => Piece::Trusted(Cow::from(&fence.open)),
@@ -75,7 +76,7 @@ fn lay_out<'a>(
             }),
             Part::Slot(name, shape) => {
                 layout.fields.push(match values.get(name)? {
-                    Input::Text(text) => Field::text(engine, name, *shape, text, visible),
+                    Input::Text(text) => Field::text(engine, name, *shape, &Gapped::new(text, gaps)),
                     Input::Json(json) => Field::json(engine, name, *shape, json)?,
                     Input::Evidence(evidence) => Field::evidence(name, *shape, evidence),
                 });
@@ -87,8 +88,8 @@ fn lay_out<'a>(
     Ok(layout)
 }
 
-/// For each part, its untrusted text without what is invisible. Empty for the parts that have none.
-fn visible_texts<'a>(parts: &[Part], values: &'a Values<'_>) -> Vec<Cow<'a, str>> {
+/// For each part, the gaps in its untrusted text. Empty for the parts that have none.
+fn gaps(parts: &[Part], values: &Values<'_>) -> Vec<Vec<Gap>> {
     let text_of = |part: &Part| match part {
         Part::Slot(name, _) => match values.get(name) {
             Ok(Input::Text(text)) => Some(&**text),
@@ -99,5 +100,5 @@ fn visible_texts<'a>(parts: &[Part], values: &'a Values<'_>) -> Vec<Cow<'a, str>
     let touching = parts.chunk_by(|a, b| text_of(a).is_some() && text_of(b).is_some());
     let texts =
         touching.map(|run| run.iter().map(|part| text_of(part).unwrap_or_default()).collect::<Vec<_>>());
-    texts.flat_map(|texts| invisible::strip_touching(&texts)).collect()
+    texts.flat_map(|texts| invisible::gaps_of_touching(&texts)).collect()
 }

@@ -15,6 +15,8 @@ mod order;
 mod promises;
 mod properties;
 mod rate;
+mod secrets;
+mod secrets_hold;
 mod structured;
 mod templates;
 

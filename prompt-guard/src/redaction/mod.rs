@@ -1,10 +1,18 @@
 //! Removes invisible text and secrets from a value, with the redactor that the host gave.
+//!
+//! Whatever the redactor masks in the value as it came is masked, and so is whatever it masks once the invisible text
+//! is gone. [`views`] shows how.
+
+mod edits;
+mod views;
 
 use std::borrow::Cow;
 use std::hash::{BuildHasher, RandomState};
+use std::ops::Range;
 
 use serde_json::Value;
 
+pub(crate) use self::views::Gapped;
 use crate::error::RenderError;
 use crate::invisible;
 use crate::json::tree::{self, Repeats};
@@ -12,11 +20,14 @@ use crate::json::{self, Format};
 use crate::prompt::SlotReport;
 
 type RedactText = dyn Fn(&str) -> Cow<'_, str> + Send + Sync;
+type FindSecrets = dyn Fn(&str) -> Vec<Range<usize>> + Send + Sync;
 type RedactJson = dyn Fn(&str) -> Option<String> + Send + Sync;
 
 pub(crate) struct Redaction {
     /// `None` if the host declined a redactor.
     pub(crate) text: Option<Box<RedactText>>,
+    /// What `text` replaces, if the redactor can say.
+    pub(crate) secrets: Option<Box<FindSecrets>>,
     pub(crate) structure: Structure,
 }
 
@@ -31,22 +42,28 @@ impl Redaction {
         matches!(self.structure, Structure::Text(_))
     }
 
-    /// `visible` is what stripping left of `text`.
-    pub(crate) fn clean_text<'a>(
-        &self,
-        text: &str,
-        visible: Cow<'a, str>,
-        report: &mut SlotReport,
-    ) -> Cow<'a, str> {
-        report.invisible_bytes += text.len() - visible.len();
-        let Some(redact) = &self.text else { return visible };
-        let redacted = redact(&visible);
+    pub(crate) fn clean_text<'a>(&self, text: &Gapped<'a>, report: &mut SlotReport) -> Cow<'a, str> {
+        report.invisible_bytes += text.hidden_bytes();
+        let shown = text.shown();
+        let Some(redact) = &self.text else { return shown };
+        let masked = self.mask_other_views(text, &shown);
+        let redacted = redact(masked.as_deref().unwrap_or(&shown));
         // Compared by content: a closure may well return a borrowed constant, or an unchanged copy.
-        if redacted == visible {
-            return visible;
+        if redacted == shown {
+            return shown;
         }
         report.redacted = true;
         Cow::Owned(redacted.into_owned())
+    }
+
+    /// `None` if redacting `shown` is enough.
+    fn mask_other_views(&self, text: &Gapped<'_>, shown: &str) -> Option<String> {
+        let redact = self.text.as_ref()?;
+        text.mask(shown, |view| match (redact(view), &self.secrets) {
+            (redacted, _) if redacted == view => Vec::new(),
+            (redacted, Some(secrets)) => edits::at_secrets(view, &redacted, &secrets(view)),
+            (redacted, None) => edits::by_comparing(view, &redacted),
+        })
     }
 
     /// Takes a document, or JSON Lines if the redactor [reads JSON text](Self::reads_json_text).
@@ -56,12 +73,22 @@ impl Redaction {
         max_tree_bytes: usize,
         report: &mut SlotReport,
     ) -> Result<String, RenderError> {
-        let visible = json::rewrite_strings(json.into(), |text| {
-            let visible = invisible::strip(text);
-            report.invisible_bytes += text.len() - visible.len();
-            visible
+        let mut hidden_bytes = 0;
+        // Strings with gaps are searched first, in every view: the structure as it came could mask half a secret.
+        let mut json = json::rewrite_strings(json.into(), |text| {
+            let gapped = Gapped::of(text);
+            hidden_bytes += gapped.hidden_bytes();
+            let mut changes = SlotReport::default();
+            let clean = (gapped.hidden_bytes() > 0).then(|| self.clean_text(&gapped, &mut changes));
+            clean.filter(|_| changes.redacted).unwrap_or(text.into())
         });
-        self.redact_json(&visible, matches!(visible, Cow::Owned(_)), max_tree_bytes, report)
+        report.invisible_bytes += hidden_bytes;
+        report.redacted |= matches!(json, Cow::Owned(_));
+        if hidden_bytes > 0 {
+            let as_it_came = self.redact_json(&json, false, max_tree_bytes, report)?;
+            json = json::rewrite_strings(as_it_came.into(), invisible::strip);
+        }
+        self.redact_json(&json, hidden_bytes > 0, max_tree_bytes, report)
     }
 
     /// Trusted JSON, with its keys in the order that they have in the other slots.

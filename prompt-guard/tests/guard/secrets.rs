@@ -1,0 +1,78 @@
+//! Removing invisible text neither hides a secret from the redactor nor leaves half of one.
+
+use stanchion_prompt_guard::Guard;
+use stanchion_redact::{Redactor, Replacement};
+
+use crate::secrets_hold::{self, GAPS, GUARDS};
+use crate::{bare, guard};
+
+fn token() -> String {
+    let mut rng = fastrand::Rng::with_seed(1);
+    "ghp_".chars().chain((0..36).map(|_| rng.alphanumeric())).collect()
+}
+
+#[test]
+fn whatever_the_redactor_masks_the_guard_masks() {
+    let (mut rng, token) = (fastrand::Rng::with_seed(2), token());
+    #[rustfmt::skip]
+    let pieces = [
+        "INFO", " ", "\n", "password=", "Authorization: Bearer ", "postgres://app:", "@db/shop", "\"", "--token ",
+        "A=1", "é", "[REDACTED]", ",", &token,
+    ];
+    for _ in 0..1_500 {
+        let piece = |_| match rng.u8(..4) {
+            0 => GAPS[rng.usize(..GAPS.len())].to_owned(),
+            1 => (0..12).map(|_| rng.alphanumeric()).collect(),
+            _ => pieces[rng.usize(..pieces.len())].to_owned(),
+        };
+        secrets_hold::masks_what_the_redactor_masks(&(0..16).map(piece).collect::<String>());
+    }
+}
+
+#[test]
+fn a_secret_that_gaps_split_or_join_to_a_word_is_masked_whole() {
+    (0..1_000).for_each(secrets_hold::masks_a_split_token);
+}
+
+#[test]
+fn the_words_around_such_a_secret_stay() {
+    for guard in GUARDS.iter() {
+        for gap in GAPS {
+            let line = format!("INFO{gap}{} accepted, password=EXAMPLE{gap}_ONLY rejected", token());
+            assert_eq!(bare(guard, &line), "INFO[REDACTED] accepted, password=[REDACTED] rejected");
+        }
+    }
+}
+
+#[test]
+fn it_gets_the_redactors_own_mask() {
+    let redactor = Redactor::builder().replacement(Replacement::rule_name()).build().unwrap();
+    let guard = Guard::builder().redact_with(&redactor).build().unwrap();
+    let line = format!("a\0{0}:b\x07{0}]", token());
+    assert_eq!(bare(&guard, &line), redactor.redact(&line).replace(['\0', '\x07'], ""));
+}
+
+#[test]
+fn a_key_that_a_gap_joins_to_a_word_still_masks_its_value() {
+    for guard in GUARDS.iter() {
+        let evidence = guard.evidence(r#"{"password\u0007value": ["EXAMPLE_ONLY"]}"#).unwrap();
+        assert!(!evidence.as_str().contains("EXAMPLE"), "{}", evidence.as_str());
+    }
+}
+
+#[test]
+fn the_fields_of_an_environment_stay_apart() {
+    let environment = format!("DB_PASSWORD=EXAMPLE_ONLY\0HOME=/root\0EMPTY=\0GH={}\0LANG=C", token());
+    for guard in GUARDS.iter() {
+        for end in ["", "\0"] {
+            let shown = bare(guard, &format!("{environment}{end}"));
+            assert_eq!(shown, "DB_PASSWORD=[REDACTED]\nHOME=/root\nEMPTY=\nGH=[REDACTED]\nLANG=C");
+        }
+    }
+}
+
+#[test]
+fn so_do_arguments_but_not_the_letters_of_utf16() {
+    assert_eq!(bare(&guard(), "sleep\x005\0--quiet\0"), "sleep\n5\n--quiet");
+    assert_eq!(bare(&guard(), "o\0k\0\n\0"), "ok\n");
+}
