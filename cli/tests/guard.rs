@@ -74,6 +74,8 @@ fn a_cap_too_small_is_a_refusal_and_bad_usage_an_error() {
         (&["--field", "private"], 2),
         (&["--bare", "--field", "a=b"], 2),
         (&["no-such-file"], 2),
+        (&["--lines", "3-2"], 2),
+        (&["--lines", "2"], 2),
     ] {
         let (code, output, message) = guard(args, "some text");
         assert_eq!((code, output.as_str()), (expected, ""));
@@ -107,4 +109,20 @@ fn it_takes_the_options_of_redact() {
     let args = ["--bare", "--pii", "--rules", rules, "--known-env", "CARGO_PKG_NAME", "--mask", "***"];
     let records = "{\"user\": \"ada\"}\n{\"note\": \"ada@example.com ran stanchion-cli\"}\n";
     assert_eq!(guard(&args, records).1, "{\"user\": \"***\"}\n{\"note\": \"*** ran ***\"}\n");
+}
+
+#[test]
+fn folding_names_the_lines_that_it_leaves_out_and_lines_prints_them() {
+    let ticks = |from: u32| {
+        (from..from + 400).map(|n| format!("tick {n} password=EXAMPLE_{n}\n")).collect::<String>()
+    };
+    let log = format!("{}lease lost\n{}", ticks(1), ticks(402));
+    let (_, output, notes) = guard(&["--bare", "--fold", "--max-bytes", "100"], &log);
+    let expected =
+        "[lines 1-400 cut]\nlease lost\n[lines 402-800 cut]\ntick 801 password=[REDACTED] [x800]\n";
+    assert!(output == expected && notes.ends_with("lines 1-400 402-800 left out\n"), "{output}{notes}");
+    assert_eq!(
+        guard(&["--bare", "--lines", "400-401"], &log).1,
+        "tick 400 password=[REDACTED]\nlease lost\n"
+    );
 }

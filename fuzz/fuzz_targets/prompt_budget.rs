@@ -5,6 +5,6 @@ mod prompt_input;
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     if let Some(input) = prompt_input::Input::parse(data) {
-        prompt_input::promises::budget_holds(input.texts(), input.flag(3), input.caps);
+        prompt_input::promises::budget_holds(input.texts(), input.flag(3), input.flag(5), input.caps);
     }
 });

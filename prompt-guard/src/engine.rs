@@ -11,6 +11,7 @@ pub(crate) struct Engine {
     pub(crate) neutralizer: Neutralizer,
     pub(crate) meter: Meter,
     pub(crate) caps: Caps,
+    pub(crate) folds: bool,
     pub(crate) limits: Limits,
 }
 

@@ -1,15 +1,12 @@
 //! One untrusted value on its way into a prompt.
 
 use std::borrow::Cow;
-use std::cell::OnceCell;
 
 use crate::cap::{Cap, Meter};
-use crate::cut::{Cut, long_lines};
+use crate::cut::{Cutter, Written, long_lines};
 use crate::engine::Engine;
 use crate::error::RenderError;
 use crate::evidence::{Evidence, neutralize_json};
-use crate::json::Document;
-use crate::json_cut;
 use crate::neutralize::{Ending, Neutralizer};
 use crate::prompt::SlotReport;
 use crate::redaction::Gapped;
@@ -22,7 +19,7 @@ pub(crate) struct Field<'a> {
     form: Form,
     is_neutral: bool,
     report: SlotReport,
-    document: OnceCell<Option<Document>>,
+    cutter: Cutter,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -56,34 +53,43 @@ impl<'a> Field<'a> {
     pub(crate) fn text(engine: &Engine, name: &str, shape: Shape, text: &Gapped<'a>) -> Self {
         let mut report = SlotReport::named(name);
         let clean = engine.redaction.clean_text(text, &mut report);
-        Self::new(shape, clean, Form::Text, report)
+        Self::new(engine, shape, clean, Form::Text, report)
     }
 
     pub(crate) fn json(engine: &Engine, name: &str, shape: Shape, json: &str) -> Result<Self, RenderError> {
         let mut report = SlotReport::named(name);
         let clean = engine.redaction.clean_json(json, engine.limits.tree, &mut report)?;
         let neutral = neutralize_json(engine, clean.into(), &mut report);
-        Ok(Self { is_neutral: true, ..Self::new(shape, neutral, Form::CompactJson, report) })
+        Ok(Self { is_neutral: true, ..Self::new(engine, shape, neutral, Form::CompactJson, report) })
     }
 
-    pub(crate) fn evidence(name: &str, shape: Shape, evidence: &'a Evidence) -> Self {
+    pub(crate) fn evidence(engine: &Engine, name: &str, shape: Shape, evidence: &'a Evidence) -> Self {
         let form = match shape {
             _ if !evidence.is_document => Form::Text,
             Shape::Line => Form::CompactJson,
             Shape::Block | Shape::Bare => Form::WrittenJson,
         };
         let report = SlotReport { name: name.to_owned(), ..evidence.report.clone() };
-        Self { is_neutral: true, ..Self::new(shape, evidence.as_str().into(), form, report) }
+        let mut field = Self::new(engine, shape, evidence.as_str().into(), form, report);
+        (field.is_neutral, field.cutter.first_line) = (true, evidence.first_line);
+        field
     }
 
-    fn new(shape: Shape, mut text: Cow<'a, str>, form: Form, mut report: SlotReport) -> Self {
+    fn new(
+        engine: &Engine,
+        shape: Shape,
+        mut text: Cow<'a, str>,
+        form: Form,
+        mut report: SlotReport,
+    ) -> Self {
         if shape == Shape::Line && form == Form::Text {
             report.line_breaks = text.matches(is_line_break).count();
             if report.line_breaks > 0 {
                 text = Cow::Owned(spell_line_breaks(&text));
             }
         }
-        Self { shape, text, form, is_neutral: false, report, document: OnceCell::new() }
+        let cutter = Cutter::new(engine.folds && (shape != Shape::Line || form != Form::Text));
+        Self { shape, text, form, is_neutral: false, report, cutter }
     }
 
     pub(crate) fn neutralize(&mut self, neutralizer: &Neutralizer) {
@@ -121,21 +127,14 @@ impl<'a> Field<'a> {
 
     fn cut(&self, whole: Cap, line: Cap, meter: &Meter) -> Option<Body<'_>> {
         let text = self.lines();
-        let (text, cut_bytes, cut_items) = match self.form {
-            Form::Text => {
-                let (text, cut_bytes) = Cut::by_line(text, line, meter)?.within(whole, meter)?;
-                (text, cut_bytes, 0)
-            }
+        let Written { text, cut_bytes, cut_items, cut_lines } = match self.form {
+            Form::Text => self.cutter.text(text, whole, line, meter)?,
             Form::WrittenJson if meter.fits(text, whole) && long_lines(text, line, meter).is_empty() => {
                 return Some(self.whole());
             }
-            Form::WrittenJson | Form::CompactJson => {
-                let document = self.document.get_or_init(|| Document::parse(text)).as_ref()?;
-                let written = json_cut::write(document, whole, line, meter)?;
-                (Cow::Owned(written.text), written.cut_bytes, written.cut_items)
-            }
+            Form::WrittenJson | Form::CompactJson => self.cutter.json(text, whole, line, meter)?,
         };
-        Some(Body { text, report: SlotReport { cut_bytes, cut_items, ..self.report.clone() } })
+        Some(Body { text, report: SlotReport { cut_bytes, cut_items, cut_lines, ..self.report.clone() } })
     }
 }
 

@@ -138,6 +138,7 @@ impl NeedsRedactor {
             control_tokens: Vec::new(),
             meter: Meter(Box::new(str::len)),
             caps: Caps { line: Cap::NONE, field: Cap::NONE, total: Cap::bytes(Guard::DEFAULT_TOTAL_BYTES) },
+            folds: false,
             limits: Limits {
                 text: Guard::DEFAULT_MAX_TEXT_BYTES,
                 json: Guard::DEFAULT_MAX_JSON_BYTES,
@@ -156,6 +157,7 @@ pub struct GuardBuilder {
     control_tokens: Vec<String>,
     meter: Meter,
     caps: Caps,
+    folds: bool,
     limits: Limits,
 }
 
@@ -192,6 +194,12 @@ impl GuardBuilder {
         Self { caps: Caps { total, ..self.caps }, ..self }
     }
 
+    /// Chooses how a block that does not fit is cut. By default its head and tail are kept. Folding keeps one line of
+    /// each kind instead, with how often that kind occurred, and names the lines that it leaves out.
+    pub fn fold(self, folds: bool) -> Self {
+        Self { folds, ..self }
+    }
+
     /// Counts tokens for the token caps. A counter that fails should return `usize::MAX`, which fits no cap.
     pub fn count_tokens(self, count: impl Fn(&str) -> usize + Send + Sync + 'static) -> Self {
         Self { meter: Meter(Box::new(count)), ..self }
@@ -215,9 +223,9 @@ impl GuardBuilder {
 
     /// Checks the settings.
     pub fn build(self) -> Result<Guard, BuildError> {
-        let Self { redaction, markers, plain_replacement, control_tokens, meter, caps, limits } = self;
+        let Self { redaction, markers, plain_replacement, control_tokens, meter, caps, folds, limits } = self;
         let neutralizer = Neutralizer::new(&markers, plain_replacement, &control_tokens)?;
-        Ok(Guard { engine: Arc::new(Engine { redaction, markers, neutralizer, meter, caps, limits }) })
+        Ok(Guard { engine: Arc::new(Engine { redaction, markers, neutralizer, meter, caps, folds, limits }) })
     }
 }
 

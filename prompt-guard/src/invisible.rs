@@ -124,15 +124,20 @@ fn hidden(text: &str) -> impl Iterator<Item = Range<usize>> {
 }
 
 fn plain_ascii_len(bytes: &[u8]) -> usize {
-    const BLOCK: usize = 32;
+    const BLOCK: usize = 64;
     // Free of branches, so that the test of a whole block compiles to vector instructions.
     let is_plain = |&b: &u8| (b.wrapping_sub(b' ') < 0x5f) | (b == b'\n') | (b == b'\r') | (b == b'\t');
-    if !bytes.first().is_some_and(is_plain) {
-        return 0;
+    let near = bytes.iter().take(8).take_while(|b| is_plain(b)).count();
+    if near < 8 {
+        return near;
     }
-    let (blocks, _) = bytes.as_chunks::<BLOCK>();
-    let all_plain = |block: &&[u8; BLOCK]| block.iter().fold(true, |all, b| all & is_plain(b));
-    let skipped = blocks.iter().take_while(all_plain).count() * BLOCK;
+    let skipped = fearless_simd::dispatch!(fearless_simd::Level::new(), _simd => {
+        let (blocks, mut count) = (bytes.as_chunks::<BLOCK>().0, 0);
+        while blocks.get(count).is_some_and(|block| block.iter().fold(true, |all, b| all & is_plain(b))) {
+            count += 1;
+        }
+        count * BLOCK
+    });
     skipped + bytes[skipped..].iter().take_while(|b| is_plain(b)).count()
 }
 

@@ -109,14 +109,8 @@ impl Neutralizer {
     pub(crate) fn find(&self, text: &str) -> Vec<Hit> {
         let bytes = text.as_bytes();
         let mut hits = Vec::new();
-        let is_ascii = text.is_ascii();
-        let possible = Candidates::within(bytes, is_ascii);
-        for at in memchr::memchr2_iter(b'[', b'<', bytes) {
-            let candidates = self.prefilter.narrow(possible, &bytes[at..]);
-            if !candidates.is_empty() {
-                hits.extend(self.hit_at(text, at, candidates));
-            }
-        }
+        let is_ascii =
+            self.prefilter.scan(bytes, |at, candidates| hits.extend(self.hit_at(text, at, candidates)));
         let mut try_at = |at| hits.extend(self.hit_at(text, at, Candidates::ANY));
         for &initial in &self.other_initials {
             memchr::memchr_iter(initial, bytes).for_each(&mut try_at);

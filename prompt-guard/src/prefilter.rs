@@ -3,6 +3,9 @@
 //! Each pattern has a bit, and a table for each position says which patterns allow which byte there. A bracket is
 //! worth a closer look only if some bit survives all the tables.
 
+use fearless_simd::Level;
+use fearless_simd::prelude::*;
+
 use crate::control;
 use crate::spelling::Spelling;
 
@@ -11,6 +14,7 @@ const MARKER: u64 = 1;
 const BARRED: u64 = 2;
 const FIRST_LISTED_BIT: usize = 2;
 const WIDTH: usize = 4;
+const BLOCK: usize = 64;
 
 /// What a bracket may be the start of.
 #[derive(Clone, Copy)]
@@ -19,12 +23,7 @@ pub(crate) struct Candidates(u64);
 impl Candidates {
     pub(crate) const ANY: Self = Self(u64::MAX);
 
-    /// What can occur in `text` at all.
-    pub(crate) fn within(text: &[u8], is_ascii: bool) -> Self {
-        if is_ascii && memchr::memchr(b'|', text).is_none() { Self(!BARRED) } else { Self::ANY }
-    }
-
-    pub(crate) fn is_empty(self) -> bool {
+    fn is_empty(self) -> bool {
         self.0 == 0
     }
 
@@ -65,14 +64,61 @@ impl Prefilter {
         Self(tables)
     }
 
-    /// Those of `possible` that `text` may begin with.
-    pub(crate) fn narrow(&self, possible: Candidates, text: &[u8]) -> Candidates {
-        let is_plain = |start: &&[u8; WIDTH]| start.iter().all(|&byte| byte.is_ascii() && byte != b'\\');
-        let Some(start) = text.first_chunk().filter(is_plain) else {
-            return possible;
+    /// Visits each `[` and `<` that may begin something, and says whether the text is all ASCII.
+    pub(crate) fn scan(&self, text: &[u8], mut visit: impl FnMut(usize, Candidates)) -> bool {
+        let (mut is_ascii, mut may_have_bar) = (true, None);
+        let mut look_closer = |at: usize, mut candidates: Candidates| {
+            if candidates.0 & BARRED != 0
+                && !*may_have_bar
+                    .get_or_insert_with(|| !text.is_ascii() || memchr::memchr(b'|', text).is_some())
+            {
+                candidates.0 &= !BARRED;
+            }
+            if !candidates.is_empty() {
+                visit(at, candidates);
+            }
         };
-        Candidates(
-            self.0.iter().zip(start).fold(possible.0, |bits, (table, &byte)| bits & table[usize::from(byte)]),
-        )
+        let (blocks, rest) = text.as_chunks::<BLOCK>();
+        fearless_simd::dispatch!(Level::new(), simd => for (index, block) in blocks.iter().enumerate() {
+            let (mut brackets, high_bits) = classify(simd, block);
+            is_ascii &= high_bits == 0;
+            while brackets != 0 {
+                let at = index * BLOCK + brackets.trailing_zeros() as usize;
+                let candidates = self.narrow(&text[at..]);
+                if !candidates.is_empty() {
+                    look_closer(at, candidates);
+                }
+                brackets &= brackets - 1;
+            }
+        });
+        for at in memchr::memchr2_iter(b'[', b'<', rest).map(|at| blocks.len() * BLOCK + at) {
+            look_closer(at, self.narrow(&text[at..]));
+        }
+        is_ascii && rest.is_ascii()
     }
+
+    /// What `text` may begin with.
+    #[inline(always)]
+    fn narrow(&self, text: &[u8]) -> Candidates {
+        let Some(start) = text.first_chunk::<WIDTH>() else { return Candidates::ANY };
+        let (mut allowed, mut is_unusual) = (u64::MAX, false);
+        for (table, &byte) in self.0.iter().zip(start) {
+            allowed &= table[usize::from(byte)];
+            is_unusual |= !byte.is_ascii() | (byte == b'\\');
+        }
+        if is_unusual { Candidates::ANY } else { Candidates(allowed) }
+    }
+}
+
+/// One bit for each bracket in a block, and one for each byte that is not ASCII.
+#[inline(always)]
+fn classify<S: Simd>(simd: S, block: &[u8; BLOCK]) -> (u64, u64) {
+    let (mut brackets, mut high_bits) = (0, 0);
+    for part in 0..BLOCK / S::u8s::LEN {
+        let at = part * S::u8s::LEN;
+        let bytes = S::u8s::from_slice(simd, &block[at..at + S::u8s::LEN]);
+        brackets |= (bytes.simd_eq(b'[') | bytes.simd_eq(b'<')).to_bitmask() << at;
+        high_bits |= bytes.bitcast::<S::i8s>().simd_lt(0).to_bitmask() << at;
+    }
+    (brackets, high_bits)
 }

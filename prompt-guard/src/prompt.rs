@@ -1,6 +1,7 @@
 //! The finished prompt, and the report of what was done to its values.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 
 use serde::{Serialize, Serializer};
 
@@ -125,6 +126,10 @@ pub struct SlotReport {
     pub cut_bytes: usize,
     /// JSON array items and object members that the caps left out.
     pub cut_items: usize,
+    /// The lines that [folding](crate::GuardBuilder::fold) left out, whole or in part, in order and counting from 1.
+    /// [`Evidence::lines`](crate::Evidence::lines) gives any of them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub cut_lines: Vec<RangeInclusive<usize>>,
 }
 
 impl SlotReport {

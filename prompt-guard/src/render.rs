@@ -78,7 +78,7 @@ fn lay_out<'a>(
                 layout.fields.push(match values.get(name)? {
                     Input::Text(text) => Field::text(engine, name, *shape, &Gapped::new(text, gaps)),
                     Input::Json(json) => Field::json(engine, name, *shape, json)?,
-                    Input::Evidence(evidence) => Field::evidence(name, *shape, evidence),
+                    Input::Evidence(evidence) => Field::evidence(engine, name, *shape, evidence),
                 });
                 Piece::Field(layout.fields.len() - 1)
             }

@@ -2,10 +2,11 @@
 
 use std::borrow::Cow;
 use std::io::{self, Write};
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use clap::builder::Resettable;
-use stanchion_prompt_guard::{Cap, Guard, Prompt, RenderError, Report, SlotReport, Template, Values};
+use stanchion_prompt_guard::{Cap, Guard, RenderError, Report, SlotReport, Template, Values};
 
 use crate::failure::Failure;
 use crate::input;
@@ -30,11 +31,25 @@ pub(crate) struct Args {
     /// Cap on each line of the output
     #[arg(long, value_name = "N")]
     max_line_bytes: Option<usize>,
+    /// Cut by keeping a line of each kind, in place of head and tail
+    #[arg(long)]
+    fold: bool,
+    /// Print only these lines, by the numbers in the notices of --fold, as in 120-450
+    #[arg(long, value_name = "FIRST-LAST", value_parser = line_range)]
+    lines: Option<RangeInclusive<usize>>,
     /// Print the guarded text alone, with no fence and no added newline
     #[arg(long, conflicts_with = "fields")]
     bare: bool,
     #[command(flatten)]
     redaction: Options,
+}
+
+fn line_range(text: &str) -> Result<RangeInclusive<usize>, &'static str> {
+    let (first, last) = text.split_once('-').unwrap_or((text, text));
+    match (first.parse(), last.parse()) {
+        (Ok(first @ 1..), Ok(last)) if first <= last => Ok(first..=last),
+        _ => Err("write one line number or two in rising order, counting from 1, as in 120-450"),
+    }
 }
 
 pub(crate) fn run(args: Args) -> Result<(), Failure> {
@@ -44,7 +59,8 @@ pub(crate) fn run(args: Args) -> Result<(), Failure> {
     if matches!(text, Cow::Owned(_)) {
         note("the input is not all UTF-8; U+FFFD stands for the bytes that are not");
     }
-    let prompt = render(&guard, &template, fields, &text)?;
+    let prompt =
+        guard.render(&template, with_text(fields, &guard, &text, args.lines)?).map_err(Failure::refused)?;
     let mut output = io::stdout().lock();
     output.write_all(prompt.as_str().as_bytes())?;
     output.flush()?;
@@ -56,6 +72,7 @@ fn guard(args: &Args) -> Result<Guard, Failure> {
     Guard::builder()
         .redact_with(&args.redaction.redactor()?)
         .max_json_bytes(args.redaction.max_document_bytes.unwrap_or(MAX_DOCUMENT_BYTES))
+        .fold(args.fold)
         .total_cap(Cap::bytes(args.max_bytes))
         .line_cap(args.max_line_bytes.map_or(Cap::NONE, Cap::bytes))
         .build()
@@ -78,16 +95,26 @@ fn layout(args: &Args) -> Result<(Template, Values<'static>), Failure> {
     Ok((Template::parse(&source).map_err(Failure::error)?, values))
 }
 
-fn render(guard: &Guard, template: &Template, fields: Values<'_>, text: &str) -> Result<Prompt, Failure> {
-    let values = match guard.evidence(text) {
-        Ok(evidence) => fields.evidence(TEXT_SLOT, &evidence),
-        Err(RenderError::TooLong { limit, .. }) if text.len() <= Guard::DEFAULT_MAX_TEXT_BYTES => {
+fn with_text<'a>(
+    fields: Values<'a>,
+    guard: &Guard,
+    text: &'a str,
+    lines: Option<RangeInclusive<usize>>,
+) -> Result<Values<'a>, Failure> {
+    match (guard.evidence(text), lines) {
+        (Ok(evidence), None) => Ok(fields.evidence(TEXT_SLOT, &evidence)),
+        (Ok(evidence), Some(lines)) => match evidence.lines(lines.clone()) {
+            part if part.as_str().is_empty() => {
+                Err(Failure::error(format!("there is no line {}", lines.start())))
+            }
+            part => Ok(fields.evidence(TEXT_SLOT, &part)),
+        },
+        (Err(RenderError::TooLong { limit, .. }), None) if text.len() <= Guard::DEFAULT_MAX_TEXT_BYTES => {
             note(&format!("JSON of more than {limit} bytes is cut as text; see --max-document-bytes"));
-            fields.text(TEXT_SLOT, text)
+            Ok(fields.text(TEXT_SLOT, text))
         }
-        Err(error) => return Err(Failure::refused(error)),
-    };
-    guard.render(template, values).map_err(Failure::refused)
+        (Err(error), _) => Err(Failure::refused(error)),
+    }
 }
 
 fn summarise(report: &Report) {
@@ -109,7 +136,10 @@ fn changes(slot: &SlotReport) -> Vec<String> {
     let counted = counts.into_iter().filter(|&(count, ..)| count > 0);
     let counted = counted
         .map(|(count, thing, fate)| format!("{count} {thing}{} {fate}", if count == 1 { "" } else { "s" }));
-    slot.redacted.then(|| "secrets redacted".to_owned()).into_iter().chain(counted).collect()
+    let spans: Vec<_> =
+        slot.cut_lines.iter().map(|lines| format!("{}-{}", lines.start(), lines.end())).collect();
+    let left_out = (!spans.is_empty()).then(|| format!("lines {} left out", spans.join(" ")));
+    slot.redacted.then(|| "secrets redacted".to_owned()).into_iter().chain(counted).chain(left_out).collect()
 }
 
 fn note(message: &str) {

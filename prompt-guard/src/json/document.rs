@@ -5,8 +5,9 @@
 //! slice of it.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::rc::Rc;
+
+use foldhash::HashMap;
 
 use super::MAX_DEPTH;
 use super::text::{Token, tokens, unquote};
@@ -40,6 +41,10 @@ pub(crate) enum View<'a> {
 
 impl Node {
     pub(crate) const ROOT: Self = Self(0);
+
+    pub(super) fn index(self) -> usize {
+        self.0 as usize
+    }
 
     /// The value of this key.
     pub(crate) fn value(self) -> Self {
@@ -89,14 +94,21 @@ impl Document {
 
     /// The keys and values inside a node, divided by punctuation.
     pub(crate) fn text_of(&self, node: Node) -> &str {
-        let Span { start, after } = self.spans[node.0 as usize];
+        let Span { start, after } = self.spans[node.index()];
         let end = self.spans.get(after as usize).map_or(self.text.len(), |next| next.start as usize);
         &self.text[start as usize..end]
     }
 
+    /// Where each of an array's `items` begins in [its text](Self::text_of), and where the last ends.
+    pub(crate) fn bounds_in(&self, array: Node, items: &[Node]) -> Vec<u32> {
+        let starts =
+            items.iter().map(|item| self.spans[item.index()].start - self.spans[array.index()].start);
+        starts.chain([self.text_of(array).len() as u32]).collect()
+    }
+
     /// `last_of` leads from the first node of an entry to the node that ends it.
     fn entries(&self, container: Node, last_of: impl Fn(Node) -> Node) -> Rc<[Node]> {
-        let after = |node: Node| self.spans[node.0 as usize].after;
+        let after = |node: Node| self.spans[node.index()].after;
         let inside = |index: u32| (index < after(container)).then_some(Node(index));
         let list = || {
             std::iter::successors(inside(container.0 + 1), |&entry| inside(after(last_of(entry)))).collect()

@@ -7,10 +7,12 @@
 //! Everything here but [`Format::of`] and [`is_valid`] takes text that is known to be valid.
 
 mod document;
+mod outline;
 mod text;
 pub(crate) mod tree;
 
 pub(crate) use document::{Document, Node, View};
+pub(crate) use outline::Outline;
 pub(crate) use text::{Format, is_valid, quote, rewrite_strings};
 
 /// As deep as serde_json parses.

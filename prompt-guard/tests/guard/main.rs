@@ -6,6 +6,8 @@ mod cases;
 mod control;
 mod conversation;
 mod evidence;
+mod folding;
+mod folding_holds;
 mod invisible;
 mod liveness;
 mod markers;

@@ -12,10 +12,10 @@ pub(crate) type Caps = [Option<usize>; 3];
 const TEMPLATE: &str = "{{a}}{{b}} [{{c}}] <{{d:bare}}{{e:bare}}>\n{{text:block}}\n{{json:block}}";
 
 /// Whatever the values and caps, the prompt's markers are the template's, and nothing else can steer the model.
-pub(crate) fn fence_holds(texts: [&str; 3], xml: bool, random_id: bool, caps: Caps) {
+pub(crate) fn fence_holds(texts: [&str; 3], xml: bool, random_id: bool, fold: bool, caps: Caps) {
     let markers = if xml { Markers::xml("evidence") } else { Markers::default() };
     let markers = if random_id { markers.with_random_id() } else { markers };
-    let Some((prompt, id)) = render(texts, markers, caps, Cap::bytes) else { return };
+    let Some((prompt, id)) = render(texts, markers, fold, caps, Cap::bytes) else { return };
 
     let (left, right) = if xml { ('<', '>') } else { ('[', ']') };
     assert_eq!(oracle::markers(&prompt, left), 4, "{prompt:?}");
@@ -29,10 +29,10 @@ pub(crate) fn fence_holds(texts: [&str; 3], xml: bool, random_id: bool, caps: Ca
 }
 
 /// Whatever the values, every cap holds on the final text and the JSON block is valid.
-pub(crate) fn budget_holds(texts: [&str; 3], in_tokens: bool, caps: Caps) {
+pub(crate) fn budget_holds(texts: [&str; 3], in_tokens: bool, fold: bool, caps: Caps) {
     let cap = if in_tokens { Cap::tokens } else { Cap::bytes };
     let size = if in_tokens { oracle::lumpy_tokens } else { str::len };
-    let Some((prompt, _)) = render(texts, Markers::default(), caps, cap) else { return };
+    let Some((prompt, _)) = render(texts, Markers::default(), fold, caps, cap) else { return };
 
     let [line, field, total] = caps.map(|cap| cap.unwrap_or(usize::MAX));
     assert!(size(&prompt) <= total, "{prompt:?}");
@@ -49,13 +49,14 @@ pub(crate) fn budget_holds(texts: [&str; 3], in_tokens: bool, caps: Caps) {
 fn render(
     texts: [&str; 3],
     markers: Markers,
+    fold: bool,
     caps: Caps,
     cap: fn(usize) -> Cap,
 ) -> Option<(String, Option<String>)> {
     let [line, field, total] = caps.map(|size| size.map_or(Cap::NONE, cap));
     let builder =
         Guard::builder().dangerous_without_redactor().markers(markers).count_tokens(oracle::lumpy_tokens);
-    let guard = builder.line_cap(line).field_cap(field).total_cap(total).build().unwrap();
+    let guard = builder.fold(fold).line_cap(line).field_cap(field).total_cap(total).build().unwrap();
     let [a, b, c] = texts;
     let values = [("a", a), ("b", b), ("c", c), ("d", b), ("e", c)]
         .into_iter()

@@ -35,13 +35,13 @@ proptest! {
     })]
 
     #[test]
-    fn markers_are_the_templates(texts in [hostile(), hostile(), hostile()], xml: bool, id: bool, caps in caps()) {
-        promises::fence_holds(texts.each_ref().map(String::as_str), xml, id, caps);
+    fn markers_are_the_templates(texts in [hostile(), hostile(), hostile()], xml: bool, id: bool, fold: bool, caps in caps()) {
+        promises::fence_holds(texts.each_ref().map(String::as_str), xml, id, fold, caps);
     }
 
     #[test]
-    fn caps_hold_on_the_final_text(texts in [hostile(), hostile(), hostile()], in_tokens: bool, caps in caps()) {
-        promises::budget_holds(texts.each_ref().map(String::as_str), in_tokens, caps);
+    fn caps_hold_on_the_final_text(texts in [hostile(), hostile(), hostile()], in_tokens: bool, fold: bool, caps in caps()) {
+        promises::budget_holds(texts.each_ref().map(String::as_str), in_tokens, fold, caps);
     }
 
     #[test]

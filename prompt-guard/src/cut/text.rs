@@ -8,7 +8,7 @@ use unicode_segmentation::GraphemeCursor;
 use crate::cap::{Cap, Meter, Unit};
 
 /// Text in which some stretches have given way to notices.
-pub(crate) struct Cut<'a> {
+pub(super) struct Cut<'a> {
     text: Cow<'a, str>,
     notices: Vec<Notice>,
 }
@@ -18,7 +18,7 @@ struct Notice {
     cut_bytes: usize,
 }
 
-pub(crate) fn notice(count: usize, things: &str) -> String {
+pub(super) fn notice(count: usize, things: &str) -> String {
     format!("[{count} {things} cut]")
 }
 
@@ -28,7 +28,7 @@ impl<'a> Cut<'a> {
     }
 
     /// Cuts each line to `cap`. `None` if a notice alone is past it.
-    pub(crate) fn by_line(text: &'a str, cap: Cap, meter: &Meter) -> Option<Self> {
+    pub(super) fn by_line(text: &'a str, cap: Cap, meter: &Meter) -> Option<Self> {
         let (mut kept, mut notices, mut copied) = (String::new(), Vec::new(), 0);
         for range in long_lines(text, cap, meter) {
             let line = &text[range.clone()];
@@ -46,9 +46,13 @@ impl<'a> Cut<'a> {
         Some(Self { text, notices })
     }
 
+    pub(super) fn fits(&self, cap: Cap, meter: &Meter) -> bool {
+        meter.fits(&self.text, cap)
+    }
+
     /// Cuts the whole to `cap`, and gives the text and the bytes cut in all. `None` if a notice alone is past it.
-    pub(crate) fn within(self, cap: Cap, meter: &Meter) -> Option<(Cow<'a, str>, usize)> {
-        if meter.fits(&self.text, cap) {
+    pub(super) fn within(self, cap: Cap, meter: &Meter) -> Option<(Cow<'a, str>, usize)> {
+        if self.fits(cap, meter) {
             let cut_bytes = self.cut_bytes();
             return Some((self.text, cut_bytes));
         }
@@ -109,7 +113,7 @@ pub(crate) fn long_lines(text: &str, cap: Cap, meter: &Meter) -> Vec<Range<usize
 /// Searches `0..limit` for the largest amount of which `attempt` succeeds, and returns that success.
 ///
 /// Token counts need not grow evenly, so the amount may not be the very largest, but it is always one that was tried.
-pub(crate) fn largest_fitting<T>(limit: usize, cap: Cap, attempt: impl Fn(usize) -> Option<T>) -> Option<T> {
+pub(super) fn largest_fitting<T>(limit: usize, cap: Cap, attempt: impl Fn(usize) -> Option<T>) -> Option<T> {
     let (mut best, mut low, mut high) = (None, 0, limit);
     // The search starts at the cap and takes doubling steps, so its cost follows the cap and not the input.
     let mut amount = cap.get(Unit::Bytes).min(cap.get(Unit::Tokens));
@@ -132,12 +136,12 @@ pub(crate) fn largest_fitting<T>(limit: usize, cap: Cap, attempt: impl Fn(usize)
 }
 
 /// What to take out of `text` so that at most `keep` bytes stay, half at each end.
-pub(crate) fn middle(text: &str, keep: usize) -> Range<usize> {
+pub(super) fn middle(text: &str, keep: usize) -> Range<usize> {
     let start = grapheme_floor(text, keep / 2);
     start..grapheme_ceiling(text, text.len().saturating_sub(keep - start).max(start))
 }
 
-pub(crate) fn bridge(text: &str, gap: &Range<usize>, notice: &str) -> String {
+pub(super) fn bridge(text: &str, gap: &Range<usize>, notice: &str) -> String {
     [&text[..gap.start], notice, &text[gap.end..]].concat()
 }
 
