@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 #![forbid(unsafe_code)]
 
+mod alias;
 mod builder;
 mod detect;
 mod engine;
@@ -22,6 +23,7 @@ mod stream;
 mod tests;
 mod text;
 
+pub use alias::{AliasError, Aliases, AliasesBuilder, HideStream, RestoreStream};
 pub use builder::RedactorBuilder;
 pub use error::{BuildError, JsonError, RuleError, SealError};
 pub use finding::Finding;
