@@ -1,11 +1,12 @@
-//! Guarding against the two `str::replace` calls that it takes the place of, and its time on hostile input.
+//! Guarding against the two `str::replace` calls that it takes the place of, and the time of guarding, folding and
+//! defusing on hostile input.
 //!
 //! Contenders take turns and each keeps its best time, so that ratios hold on a busy machine.
 
 use std::hint::black_box;
 use std::time::Instant;
 
-use stanchion_prompt_guard::{Cap, Guard, GuardBuilder, Template, Values};
+use stanchion_prompt_guard::{Cap, Defuser, Guard, GuardBuilder, Template, Values};
 
 const ROUNDS: usize = 40;
 const MIB: usize = 1 << 20;
@@ -13,6 +14,8 @@ const MIB: usize = 1 << 20;
 fn main() {
     against_replace();
     scaling();
+    folding();
+    defusing();
 }
 
 fn builder() -> GuardBuilder {
@@ -103,4 +106,61 @@ fn scaling() {
     }
     let pod = serde_json::json!({ "name": "checkout-7f9c", "phase": "Running", "restarts": 3 });
     report("JSON objects", &|size| Values::new().json("value", &vec![&pod; size / pod.to_string().len()]));
+}
+
+/// Prints the cost per byte of `work` on about 1 MiB of `unit`s, and on four times that.
+fn per_byte(name: &str, mut unit: impl FnMut(usize) -> String, work: impl Fn(&str)) {
+    let costs = [MIB, 4 * MIB].map(|size| {
+        let mut text = String::new();
+        (0..).map_while(|n| (text.len() < size).then(|| text += &unit(n))).for_each(drop);
+        (0..3).map(|_| seconds(1, || work(&text))).fold(f64::MAX, f64::min) * 1e9 / text.len() as f64
+    });
+    println!("{name:<26} {:>8.1} {:>8.1}", costs[0], costs[1]);
+}
+
+fn folding() {
+    let guard = builder().fold(true).total_cap(Cap::bytes(16_000)).build().unwrap();
+    let fold = |text: &str| assert!(guard.fence(text).unwrap().as_str().len() <= 16_000);
+    let words = |count: usize| {
+        let mut rng = fastrand::Rng::with_seed(1);
+        move || (0..7 * count).map(|at| if at % 7 == 6 { ' ' } else { rng.lowercase() }).collect::<String>()
+    };
+    let (mut name, mut sentence) = (words(1), words(8));
+    println!("\n{:<26} {:>8} {:>8}", "ns per byte, folding", "1 MiB", "4 MiB");
+    per_byte("one kind", |n| format!("2026-03-01T10:00:07Z GET /health 200 took={n}ms\n"), fold);
+    per_byte(
+        "a new name on each line",
+        |n| format!("2026-03-01T10:00:07Z {n} user {} logged in\n", name()),
+        fold,
+    );
+    per_byte("a new kind on each line", |_| sentence() + "\n", fold);
+    per_byte("traces", |n| format!("Error: {n}\n{}", "\tat shop.Cart.add(Cart.java:41)\n".repeat(20)), fold);
+    per_byte("empty lines", |_| "\n".into(), fold);
+    per_byte("progress", |n| format!("{}%\r", n % 100), fold);
+    per_byte(
+        "a JSON array",
+        |n| format!(r#"{{"level":30,"msg":"probe {n} ok"}},"#),
+        |items| fold(&format!("[{items}0]")),
+    );
+}
+
+fn defusing() {
+    let defuser = Defuser::default();
+    println!("\n{:<26} {:>8} {:>8}", "ns per byte, defusing", "1 MiB", "4 MiB");
+    for (name, unit) in [
+        (
+            "prose and code",
+            "The pool was **full**, as `Vec<Conn>` shows, so each request waited.\n\n```sh\nls\n```\n",
+        ),
+        ("images", "![a](https://evil.test/) "),
+        ("brackets", "]("),
+        ("backticks and tags", "`<a>"),
+        ("short lists", "- a\n\n"),
+    ] {
+        per_byte(
+            name,
+            |_| unit.into(),
+            |text| assert!(defuser.defuse(text).unwrap().as_str().len() >= text.len()),
+        );
+    }
 }

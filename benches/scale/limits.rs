@@ -13,7 +13,7 @@ use stanchion_action_catalog::{
 };
 use stanchion_approval::{Approvers, Envelope, Facts, MemoryLedger, ReadBack, StopScope, Validator};
 use stanchion_feedback::Artifact;
-use stanchion_prompt_guard::{Cap, Guard, Markers, Rate, RateLimiter};
+use stanchion_prompt_guard::{Cap, Defuser, Guard, Markers, Rate, RateLimiter};
 use stanchion_redact::{Redactor, Replacement};
 
 use crate::support::*;
@@ -46,6 +46,7 @@ pub(crate) const ALL: &[Limit] = &[
     limit("guard: bytes of a tool's JSON", 16 * MIB, tool_json),
     limit("guard: bytes of a prompt", 256 * KIB, total_cap),
     limit("guard: nesting", 128, |n| done(guard().conversation(Cap::NONE)?.tool_json(&nested(n)))),
+    limit("guard: bytes of a block to defuse", 8 * MIB, |n| done(Defuser::default().defuse(&"a".repeat(n)))),
     limit("guard: letters of a marker's name", 61, marker),
     limit("guard: keys in a rate limiter", 10_000, rate_keys),
     limit("catalog: bytes of a call", 64 * KIB, |n| done(Builtin::parse(padded(set_config(0), n)))),

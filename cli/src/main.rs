@@ -2,6 +2,7 @@
 
 mod approval;
 mod catalog;
+mod defuse;
 mod failure;
 mod guard;
 mod input;
@@ -20,6 +21,8 @@ enum Command {
     Redact(redact::Args),
     /// Fence untrusted text for a prompt, within a budget
     Guard(guard::Args),
+    /// Make a model's Markdown safe to display
+    Defuse(defuse::Args),
     /// List the built-in actions, check a call, print schemas or roles
     Catalog(catalog::Args),
     /// Gate one write on one signed approval
@@ -30,6 +33,7 @@ fn main() -> ExitCode {
     let result = match Command::parse() {
         Command::Redact(args) => redact::run(args),
         Command::Guard(args) => guard::run(args),
+        Command::Defuse(args) => defuse::run(args),
         Command::Catalog(args) => catalog::run(args),
         Command::Approval(args) => approval::run(args),
     };

@@ -3,11 +3,11 @@
 use std::fmt;
 use std::sync::Arc;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::cap::{Cap, Caps};
 use crate::engine::Engine;
-use crate::error::RenderError;
+use crate::error::{RenderError, ResumeError};
 use crate::evidence::Evidence;
 use crate::json::{self, Format, tree};
 use crate::markers::Fence;
@@ -18,6 +18,21 @@ use crate::values::{Input, Values};
 
 /// The name of a tool result's slot in its report.
 const RESULT: &str = "result";
+const VERSION: u64 = 1;
+/// A saved conversation takes about a tenth of this.
+const MAX_SAVED_BYTES: usize = 1024;
+
+#[derive(Serialize, Deserialize)]
+struct Saved {
+    version: u64,
+    // Naming the deserializer makes serde require these, so that a lost field cannot mean a lost bound.
+    #[serde(deserialize_with = "Option::deserialize")]
+    marker_id: Option<String>,
+    #[serde(deserialize_with = "Option::deserialize")]
+    bytes_left: Option<usize>,
+    #[serde(deserialize_with = "Option::deserialize")]
+    tokens_left: Option<usize>,
+}
 
 /// Guards the messages of a tool-calling loop, with one marker id and a running budget.
 ///
@@ -33,6 +48,32 @@ pub struct Conversation {
 impl Conversation {
     pub(crate) fn new(engine: Arc<Engine>, fence: Fence, budget: Cap) -> Self {
         Self { engine, fence, remaining: budget }
+    }
+
+    pub(crate) fn resume(engine: Arc<Engine>, saved: &str) -> Result<Self, ResumeError> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            version: u64,
+        }
+        let saved = Some(saved.trim_start_matches('\u{feff}')).filter(|it| it.len() <= MAX_SAVED_BYTES);
+        let saved = saved.ok_or(ResumeError::Damaged)?;
+        let Versioned { version } = serde_json::from_str(saved).or(Err(ResumeError::Damaged))?;
+        if version != VERSION {
+            return Err(ResumeError::Version { version });
+        }
+        let Saved { marker_id, bytes_left, tokens_left, .. } =
+            serde_json::from_str(saved).or(Err(ResumeError::Damaged))?;
+        let fence = engine.markers.resume_fence(marker_id)?;
+        let left = bytes_left.map_or(Cap::NONE, Cap::bytes).and(tokens_left.map_or(Cap::NONE, Cap::tokens));
+        Ok(Self::new(engine, fence, left))
+    }
+
+    /// The marker id and what is left of the budget, as JSON for [`Guard::resume`](crate::Guard::resume). It holds no
+    /// message. Keep it from whoever writes the evidence, since the id is meant to be hard to guess.
+    pub fn save(&self) -> String {
+        let (bytes_left, tokens_left) = (self.remaining.max_bytes(), self.remaining.max_tokens());
+        let saved = Saved { version: VERSION, marker_id: self.fence.id.clone(), bytes_left, tokens_left };
+        serde_json::to_string(&saved).unwrap_or_default()
     }
 
     /// Guards a message made from a template, such as the system prompt or the alert.

@@ -28,6 +28,48 @@ pub enum BuildError {
         /// What is wrong with it.
         reason: &'static str,
     },
+    /// An allowed host is not a name such as `docs.example.com` or `*.example.com`.
+    #[error(
+        "allowed host {index} is not a name of ASCII letters, digits, '-' and '.', with no scheme, port or path"
+    )]
+    #[non_exhaustive]
+    Host {
+        /// Its position among the hosts, from 0.
+        index: usize,
+    },
+}
+
+/// Why an answer was not defused.
+#[cfg(feature = "defuse")]
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum DefuseError {
+    /// A block is past [`max_block_bytes`](crate::DefuserBuilder::max_block_bytes).
+    #[error("a paragraph, list, table or line is longer than the limit of {limit} bytes")]
+    #[non_exhaustive]
+    TooLong {
+        /// The limit, in bytes.
+        limit: usize,
+    },
+}
+
+/// Why a saved conversation cannot go on.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ResumeError {
+    /// The text is no saved conversation.
+    #[error("this is not a saved conversation, or it is damaged")]
+    Damaged,
+    /// A later release saved it.
+    #[error("the saved conversation has version {version}, which this release cannot read")]
+    #[non_exhaustive]
+    Version {
+        /// Its version.
+        version: u64,
+    },
+    /// Its markers had a random id and this guard's have none, or the other way round.
+    #[error("the saved conversation and this guard differ in whether their markers have an id")]
+    Markers,
 }
 
 /// A template that does not parse.

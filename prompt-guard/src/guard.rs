@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::cap::{Cap, Caps, Meter};
 use crate::conversation::Conversation;
 use crate::engine::{Engine, Limits};
-use crate::error::{BuildError, RenderError};
+use crate::error::{BuildError, RenderError, ResumeError};
 use crate::evidence::Evidence;
 use crate::markers::Markers;
 use crate::neutralize::Neutralizer;
@@ -70,6 +70,12 @@ impl Guard {
     pub fn conversation(&self, budget: Cap) -> Result<Conversation, RenderError> {
         Ok(Conversation::new(self.engine.clone(), self.engine.markers.new_fence()?, budget))
     }
+
+    /// Goes on with a conversation from what [`Conversation::save`] gave, with its marker id and what was left of its
+    /// budget. The guard should have the markers and the token counter that it had.
+    pub fn resume(&self, saved: &str) -> Result<Conversation, ResumeError> {
+        Conversation::resume(self.engine.clone(), saved)
+    }
 }
 
 impl fmt::Debug for Guard {
@@ -92,8 +98,9 @@ impl NeedsRedactor {
     #[cfg(feature = "redact")]
     pub fn redact_with(self, redactor: &stanchion_redact::Redactor) -> GuardBuilder {
         let [for_text, for_json, for_secrets] = [redactor; 3].map(Clone::clone);
-        let mut builder =
-            self.text_redactor(move |text| for_text.redact(text), move |json| for_json.redact_json(json));
+        // Text and JSON are searched in different ways, and whatever either way masks has to be masked.
+        let json = move |json: &str| for_json.redact_json(&for_json.redact(json));
+        let mut builder = self.text_redactor(move |text| for_text.redact(text), json);
         let secrets = move |text: &str| for_secrets.findings(text).iter().map(|found| found.span()).collect();
         builder.redaction.secrets = Some(Box::new(secrets));
         builder

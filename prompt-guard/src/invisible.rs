@@ -23,12 +23,23 @@ const FLAG_TAGS: [&str; 3] = [
     "\u{e0067}\u{e0062}\u{e0077}\u{e006c}\u{e0073}\u{e007f}",
 ];
 
-/// A stretch of text that is to go.
-#[derive(Clone)]
+/// A stretch of text that is to go. It is kept small, as UTF-16 that is read as bytes has one for each letter.
+#[derive(Clone, Copy)]
 pub(crate) struct Gap {
-    pub(crate) range: Range<usize>,
+    pub(crate) start: usize,
+    len: u32,
     /// Set if it is a NUL between two fields, which gives way to a line feed.
     pub(crate) nul: Option<Nul>,
+}
+
+impl Gap {
+    pub(crate) fn end(self) -> usize {
+        self.start + self.len as usize
+    }
+
+    pub(crate) fn range(self) -> Range<usize> {
+        self.start..self.end()
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -45,11 +56,12 @@ pub(crate) fn gaps(text: &str) -> Vec<Gap> {
     for range in hidden(text) {
         let is_nul = &text[range.clone()] == "\0";
         let nul = is_nul.then(|| divides(&text[..range.start], &text[range.end..])).flatten();
-        match gaps.last_mut() {
-            Some(last) if last.range.end == range.start => {
-                *last = Gap { range: last.range.start..range.end, nul: last.nul.or(nul) };
-            }
-            _ => gaps.push(Gap { range, nul }),
+        let touching = gaps.pop_if(|last| last.end() == range.start);
+        let (mut start, nul) = touching.map_or((range.start, nul), |last| (last.start, last.nul.or(nul)));
+        while start < range.end {
+            let len = text[start..range.end].floor_char_boundary(u32::MAX as usize) as u32;
+            gaps.push(Gap { start, len, nul });
+            start += len as usize;
         }
     }
     gaps
@@ -64,12 +76,12 @@ pub(crate) fn gaps_of_touching(texts: &[&str]) -> Vec<Vec<Gap>> {
     let share = |text: &&str| {
         let start = end;
         end += text.len();
-        let inside = all[all.partition_point(|gap| gap.range.end <= start)..].iter();
-        let clip = |gap: &Gap| Gap {
-            range: gap.range.start.max(start) - start..gap.range.end.min(end) - start,
-            nul: gap.nul.filter(|_| gap.range.start >= start),
+        let inside = all[all.partition_point(|gap| gap.end() <= start)..].iter();
+        let clip = |gap: &Gap| {
+            let (from, to) = (gap.start.max(start), gap.end().min(end));
+            Gap { start: from - start, len: (to - from) as u32, nul: gap.nul.filter(|_| gap.start >= start) }
         };
-        inside.take_while(|gap| gap.range.start < end).map(clip).filter(|gap| !gap.range.is_empty()).collect()
+        inside.take_while(|gap| gap.start < end).map(clip).filter(|gap| gap.len > 0).collect()
     };
     texts.iter().map(share).collect()
 }
@@ -78,8 +90,8 @@ pub(crate) fn gaps_of_touching(texts: &[&str]) -> Vec<Vec<Gap>> {
 pub(crate) fn without<'a>(text: &'a str, gaps: &[Gap]) -> Cow<'a, str> {
     let (mut visible, mut copied) = (String::new(), 0);
     for gap in gaps {
-        visible.extend([&text[copied..gap.range.start], if gap.nul.is_some() { "\n" } else { "" }]);
-        copied = gap.range.end;
+        visible.extend([&text[copied..gap.start], if gap.nul.is_some() { "\n" } else { "" }]);
+        copied = gap.end();
     }
     if copied == 0 { Cow::Borrowed(text) } else { Cow::Owned(visible + &text[copied..]) }
 }

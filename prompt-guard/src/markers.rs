@@ -1,6 +1,6 @@
 //! The pair of markers around a block.
 
-use crate::error::{BuildError, RenderError};
+use crate::error::{BuildError, RenderError, ResumeError};
 use crate::invisible::is_invisible;
 use crate::spelling::Spelling;
 
@@ -79,11 +79,25 @@ impl Markers {
     }
 
     pub(crate) fn new_fence(&self) -> Result<Fence, RenderError> {
-        if !self.random_id {
-            return Ok(Fence { open: self.open.clone(), close: self.close.clone(), id: None });
+        let id = self.random_id.then(getrandom::u64).transpose().map_err(|_| RenderError::NoRandomness)?;
+        Ok(self.fence(id.map(|id| format!("{id:016x}"))))
+    }
+
+    /// The id goes into trusted text, so it has to be one that [`Self::new_fence`] could have made.
+    pub(crate) fn resume_fence(&self, id: Option<String>) -> Result<Fence, ResumeError> {
+        let is_id =
+            |id: &String| id.len() == 16 && id.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'));
+        match &id {
+            _ if id.is_some() != self.random_id => Err(ResumeError::Markers),
+            Some(id) if !is_id(id) => Err(ResumeError::Damaged),
+            _ => Ok(self.fence(id)),
         }
-        let id = format!("{:016x}", getrandom::u64().map_err(|_| RenderError::NoRandomness)?);
-        Ok(Fence { open: with_id(&self.open, &id), close: with_id(&self.close, &id), id: Some(id) })
+    }
+
+    fn fence(&self, id: Option<String>) -> Fence {
+        let [open, close] =
+            self.texts().map(|marker| id.as_ref().map_or(marker.to_owned(), |id| with_id(marker, id)));
+        Fence { open, close, id }
     }
 }
 

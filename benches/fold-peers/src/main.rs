@@ -1,4 +1,4 @@
-//! Measures folding against other products that group log lines, interleaved, on one core.
+//! Measures folding against other products that group log lines, interleaved, by CPU time on one core.
 //!
 //! Usage: `cargo run --release -- LOG_FOLDER PYTHON`, where `PYTHON` has PyPI's `drain3` installed.
 //!
@@ -16,20 +16,25 @@ use stanchion_prompt_guard::{Cap, Guard};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
-const ROUNDS: usize = 7;
+const ROUNDS: usize = 5;
 /// Loghub's samples have 2,000 lines each, which is little for a log that needs folding.
 const REPEATS: usize = 20;
 
-/// Prints the seconds that mining takes, without starting Python or reading the input.
-const MINER: &str = "
+/// Prints the seconds that mining takes, without starting Python or reading the input: first as drain3 comes, and
+/// then set up to ignore ids and numbers, as folding does.
+const MINER: &str = r#"
 import sys, time
 from drain3 import TemplateMiner
+from drain3.masking import MaskingInstruction
 from drain3.template_miner_config import TemplateMinerConfig
-lines, miner = sys.stdin.read().splitlines(), TemplateMiner(config=TemplateMinerConfig())
-start = time.process_time()
-for line in lines: miner.add_log_message(line)
-print(time.process_time() - start)
-";
+lines = sys.stdin.read().splitlines()
+for masks in [], [MaskingInstruction(r"\b\w*\d\w*\b", "ID")]:
+    config = TemplateMinerConfig()
+    config.masking_instructions = masks
+    miner, start = TemplateMiner(config=config), time.process_time()
+    for line in lines: miner.add_log_message(line)
+    print(time.process_time() - start)
+"#;
 
 fn main() -> Result<()> {
     let [folder, python] = &env::args().skip(1).collect::<Vec<_>>()[..] else {
@@ -40,10 +45,7 @@ fn main() -> Result<()> {
     paths.sort();
     let guard =
         Guard::builder().dangerous_without_redactor().fold(true).total_cap(Cap::bytes(16_000)).build()?;
-    println!(
-        "{:<24} {:>9} {:>14} {:>14} {:>10}",
-        "log", "ns a line", "PyPI drain3", "crate drain3", "logdrain"
-    );
+    println!("{:<24} ns a line    PyPI drain3    with a mask   crate drain3   logdrain", "log");
     let mut all = String::new();
     for path in paths {
         let log = fs::read_to_string(&path)?.trim_end().to_owned() + "\n";
@@ -60,7 +62,7 @@ fn race(name: &str, log: &str, guard: &Guard, python: &str) -> Result<()> {
     let lines: Vec<String> = log.lines().map(str::to_owned).collect();
     let mut rounds = Vec::new();
     for _ in 0..ROUNDS {
-        let mined = in_python(python, log)?;
+        let [mined, masked] = in_python(python, log)?;
         let ours = seconds(5, || guard.fence(black_box(log)))?;
         let trained = seconds(1, || {
             drain3::train(
@@ -72,13 +74,19 @@ fn race(name: &str, log: &str, guard: &Guard, python: &str) -> Result<()> {
             let miner = logdrain::Miner::builder().build();
             miner.inspect(|miner| lines.iter().for_each(|line| _ = black_box(miner.add(line))))
         })?;
-        rounds.push([ours * 1e9 / lines.len() as f64, mined / ours, trained / ours, added / ours]);
+        rounds.push([
+            ours * 1e9 / lines.len() as f64,
+            mined / ours,
+            masked / ours,
+            trained / ours,
+            added / ours,
+        ]);
     }
-    let [ours, mined, trained, added] = std::array::from_fn(|column| {
+    let [ours, mined, masked, trained, added] = std::array::from_fn(|column| {
         rounds.sort_by(|a, b| a[column].total_cmp(&b[column]));
         rounds[ROUNDS / 2][column]
     });
-    println!("{name:<24} {ours:>9.0} {mined:>13.0}x {trained:>13.1}x {added:>9.1}x");
+    println!("{name:<24} {ours:>9.0} {mined:>13.0}x {masked:>13.0}x {trained:>13.1}x {added:>9.1}x");
     Ok(())
 }
 
@@ -88,9 +96,11 @@ fn seconds<T, E: Error + 'static>(repeats: u32, work: impl Fn() -> std::result::
     Ok((start.elapsed() / repeats).as_secs_f64())
 }
 
-fn in_python(python: &str, log: &str) -> Result<f64> {
+fn in_python(python: &str, log: &str) -> Result<[f64; 2]> {
     let mut child =
         Command::new(python).args(["-c", MINER]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
     child.stdin.take().ok_or("no pipe to Python")?.write_all(log.as_bytes())?;
-    Ok(String::from_utf8(child.wait_with_output()?.stdout)?.trim().parse()?)
+    let output = String::from_utf8(child.wait_with_output()?.stdout)?;
+    let (mined, masked) = output.trim().split_once('\n').ok_or("drain3 did not run")?;
+    Ok([mined.parse()?, masked.parse()?])
 }

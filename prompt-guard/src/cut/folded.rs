@@ -58,10 +58,13 @@ impl Notation {
 
 /// One line has nothing to fold, unless it is a progress bar that was drawn again and again.
 pub(super) fn has_lines(text: &str) -> bool {
-    let mut frames =
-        text.trim_end().rsplit('\r').map(|frame| frame.replace(|c: char| !c.is_ascii_alphabetic(), ""));
-    text.trim_end().contains('\n')
-        || text.contains('\r') && (text.contains('%') || frames.next() == frames.next())
+    let text = text.trim_end();
+    let is_progress = |(earlier, last): (&str, &str)| {
+        let letters = |frame: &str| frame.replace(|c: char| !c.is_ascii_alphabetic(), "");
+        let words = letters(last);
+        last.contains('%') || earlier.split('\r').all(|frame| frame.is_empty() || letters(frame) == words)
+    };
+    text.contains('\n') || text.rsplit_once('\r').is_some_and(is_progress)
 }
 
 pub(super) fn span(lines: &RangeInclusive<usize>) -> String {

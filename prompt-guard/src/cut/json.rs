@@ -36,16 +36,19 @@ const ITEM_PRICES: Prices = Prices {
 /// What folding has learnt about a document.
 pub(super) struct Folding {
     outline: Outline,
-    /// For each array or string that had to be folded, its digest and the offsets between its items.
-    digests: RefCell<HashMap<Node, Rc<(Digest, Vec<u32>)>>>,
+    /// For each array or string that had to be folded.
+    digests: RefCell<HashMap<Node, Rc<Read>>>,
 }
+
+/// A digest, and for an array the offsets between its items.
+type Read = (Digest, Vec<u32>);
 
 impl Folding {
     pub(super) fn of(document: &Document) -> Self {
         Self { outline: Outline::of(document), digests: RefCell::default() }
     }
 
-    fn digest(&self, node: Node, read: impl FnOnce() -> (Digest, Vec<u32>)) -> Rc<(Digest, Vec<u32>)> {
+    fn digest(&self, node: Node, read: impl FnOnce() -> Read) -> Rc<Read> {
         self.digests.borrow_mut().entry(node).or_insert_with(|| Rc::new(read())).clone()
     }
 }

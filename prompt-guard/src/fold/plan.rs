@@ -210,7 +210,8 @@ impl<'a, F: Fn(Unit) -> Option<(usize, usize)>> Plan<'a, F> {
         if spent > limit {
             return false;
         }
-        let is_blank = self.source.text(line).trim().is_empty();
+        // A blank line or a lone bracket is no event.
+        let is_blank = !self.source.text(line).contains(char::is_alphanumeric);
         let count = count.or_else(|| Some((self.kind_of)(line)?.1)).filter(|_| !is_blank).unwrap_or(1);
         let spent = spent + self.count_price(count);
         if spent <= limit {

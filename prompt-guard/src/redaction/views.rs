@@ -11,6 +11,7 @@
 //! ```
 
 use std::borrow::Cow;
+use std::hash::{BuildHasher, RandomState};
 
 use super::edits::{Edit, MASK};
 use crate::invisible::{self, Gap, Nul};
@@ -59,7 +60,7 @@ impl<'a> Gapped<'a> {
     }
 
     pub(super) fn hidden_bytes(&self) -> usize {
-        self.gaps.iter().map(|gap| gap.range.len()).sum()
+        self.gaps.iter().map(|gap| gap.range().len()).sum()
     }
 
     pub(super) fn shown(&self) -> Cow<'a, str> {
@@ -72,10 +73,11 @@ impl<'a> Gapped<'a> {
             return None;
         }
         let (mut edits, mut tried) = (Vec::<Edit>::new(), Vec::new());
-        let mut finds_more = false;
+        let (hasher, mut finds_more) = (RandomState::new(), false);
         for view in VIEWS.into_iter().filter(|&view| self.needs(view)) {
             let fillings = self.fillings(view);
-            if tried.contains(&fillings) {
+            let fingerprint = hasher.hash_one(&fillings);
+            if tried.contains(&fingerprint) {
                 continue;
             }
             let mut in_shown = self.offsets_in_shown(&fillings);
@@ -87,8 +89,7 @@ impl<'a> Gapped<'a> {
             finds_more |= !tried.is_empty() && !new.is_empty();
             edits.extend(new);
             edits.sort_by_key(Edit::bounds);
-            drop(in_shown);
-            tried.push(fillings);
+            tried.push(fingerprint);
         }
         finds_more.then(|| apply(shown, &edits))
     }
@@ -106,9 +107,7 @@ impl<'a> Gapped<'a> {
     fn fillings(&self, view: View) -> Vec<Filling> {
         let filling = |gap: &Gap| match (view, gap.nul) {
             (View::AsItCame, _) => Filling::Itself,
-            (View::WithControls, _) if self.text[gap.range.clone()].contains(char::is_control) => {
-                Filling::Itself
-            }
+            (View::WithControls, _) if self.text[gap.range()].contains(char::is_control) => Filling::Itself,
             (View::Shown, Some(Nul::InList)) | (_, Some(Nul::InEnvironment)) => Filling::LineFeed,
             _ => Filling::Nothing,
         };
@@ -128,19 +127,19 @@ impl<'a> Gapped<'a> {
     /// Whether removing the gap makes one word of two.
     fn joins(&self, gap: &Gap) -> bool {
         let is_letter = |c: char| c.is_alphanumeric() || matches!(c, '_' | '-');
-        self.text[..gap.range.start].ends_with(is_letter) && self.text[gap.range.end..].starts_with(is_letter)
+        self.text[..gap.start].ends_with(is_letter) && self.text[gap.end()..].starts_with(is_letter)
     }
 
     /// The gaps, in runs with no white space between them.
     fn words(&self) -> impl Iterator<Item = &[Gap]> {
-        self.gaps.chunk_by(|a, b| !self.text[a.range.end..b.range.start].contains(char::is_whitespace))
+        self.gaps.chunk_by(|a, b| !self.text[a.end()..b.start].contains(char::is_whitespace))
     }
 
     fn filled(&self, fillings: &[Filling]) -> String {
         let (mut view, mut copied) = (String::with_capacity(self.text.len()), 0);
         for (gap, &filling) in self.gaps.iter().zip(fillings) {
-            view.extend([&self.text[copied..gap.range.start], self.spell(gap, filling)]);
-            copied = gap.range.end;
+            view.extend([&self.text[copied..gap.start], self.spell(gap, filling)]);
+            copied = gap.end();
         }
         view + &self.text[copied..]
     }
@@ -149,7 +148,7 @@ impl<'a> Gapped<'a> {
         match filling {
             Filling::Nothing => "",
             Filling::LineFeed => "\n",
-            Filling::Itself => &self.text[gap.range.clone()],
+            Filling::Itself => &self.text[gap.range()],
         }
     }
 
@@ -159,11 +158,10 @@ impl<'a> Gapped<'a> {
         // Where the last gap that was passed ends, in each of the three texts.
         let (mut in_text, mut in_view, mut in_shown) = (0, 0, 0);
         move |offset| {
-            while let Some((gap, &filling)) =
-                gaps.next_if(|(gap, _)| in_view + gap.range.start - in_text < offset)
+            while let Some((gap, &filling)) = gaps.next_if(|(gap, _)| in_view + gap.start - in_text < offset)
             {
-                let between = gap.range.start - in_text;
-                in_text = gap.range.end;
+                let between = gap.start - in_text;
+                in_text = gap.end();
                 in_view += between + self.spell(gap, filling).len();
                 in_shown += between + usize::from(gap.nul.is_some());
             }
@@ -172,7 +170,8 @@ impl<'a> Gapped<'a> {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Hash)]
+#[repr(u8)]
 enum Filling {
     Nothing,
     LineFeed,

@@ -38,7 +38,8 @@ fn a_line_that_is_merely_rare_survives_among_90_000() {
     let (mut rng, guard) = (Rng::with_seed(1), folding(4_000));
     let words: Vec<_> = (0..600).map(|_| word(&mut rng)).collect();
     let some = |rng: &mut Rng| words[rng.usize(..600)].as_str();
-    let noises: [&dyn Fn(usize, &mut Rng) -> String; 5] = [
+    type Noise<'a> = &'a dyn Fn(usize, &mut Rng) -> String;
+    let noises: [Noise<'_>; 5] = [
         &|n, _| health(n),
         &|n, rng| format!("{n} ERROR session {} {} of user {} expired", word(rng), word(rng), word(rng)),
         &|n, rng| format!("{n} {} read {} from {}", some(rng), some(rng), some(rng)),
@@ -143,6 +144,8 @@ fn progress_collapses_to_its_last_frame_but_an_error_under_it_stays() {
     let folded = bare(&folding(400), &format!("pulling\nERROR bad digest\r{}\ndone\n", frames("\r")));
     assert_eq!(folded, "pulling\nERROR bad digest\n███████████ 100% of layer\ndone\n");
     assert_eq!(bare(&folding(400), &frames("\r")), "███████████ 100% of layer");
+    let old_line_ends = haystack(300, "lease lost", health).replace('\n', "\r");
+    assert!(bare(&folding(400), &old_line_ends).contains(" bytes cut]"));
     assert!(bare(&folding(900), &haystack(300, &frames("\n"), health)).contains(" 100% of layer"));
 }
 

@@ -27,7 +27,7 @@ pub(crate) fn lines_are_kept_or_named(text: &str, total: usize) {
     let guard = folding(total);
     let evidence = guard.evidence(text).unwrap();
     let (text, prompt) = (evidence.as_str(), show(&guard, &evidence).unwrap());
-    assert!(prompt.as_str().len() <= total && prompt == show(&folding(total), &evidence).unwrap());
+    assert!(prompt.as_str().len() <= total && prompt == show(&guard, &evidence).unwrap());
     if text.len() <= total {
         return assert_eq!(prompt.as_str(), text);
     }

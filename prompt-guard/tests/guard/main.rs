@@ -5,6 +5,8 @@ mod caps;
 mod cases;
 mod control;
 mod conversation;
+mod defuse;
+mod defuse_holds;
 mod evidence;
 mod folding;
 mod folding_holds;

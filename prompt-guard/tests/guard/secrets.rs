@@ -76,3 +76,15 @@ fn so_do_arguments_but_not_the_letters_of_utf16() {
     assert_eq!(bare(&guard(), "sleep\x005\0--quiet\0"), "sleep\n5\n--quiet");
     assert_eq!(bare(&guard(), "o\0k\0\n\0"), "ok\n");
 }
+
+#[test]
+fn in_json_it_masks_what_the_redactor_masks_in_the_same_text() {
+    let mut rng = fastrand::Rng::with_seed(3);
+    let body: String = (0..64).map(|_| rng.alphanumeric()).collect();
+    let armour = |edge: &str| format!("-----{edge} PRIVATE KEY-----");
+    let records =
+        [armour("BEGIN"), body.clone(), armour("END")].map(|line| serde_json::json!({ "log": line + "\n" }));
+    let json = serde_json::to_string(&records).unwrap();
+    assert!(!Redactor::default().redact(&json).contains(&body));
+    assert!(!GUARDS[0].evidence(&json).unwrap().as_str().contains(&body));
+}
