@@ -1,5 +1,7 @@
 //! The checked settings that every rendering shares.
 
+use std::sync::Arc;
+
 use crate::cap::{Caps, Meter};
 use crate::markers::Markers;
 use crate::neutralize::Neutralizer;
@@ -13,6 +15,9 @@ pub(crate) struct Engine {
     pub(crate) caps: Caps,
     pub(crate) folds: bool,
     pub(crate) limits: Limits,
+    /// Evidence knows its maker by this address. Holding the engine itself, with its closures, would make evidence
+    /// and `Values` unsafe to unwind through.
+    pub(crate) identity: Arc<()>,
 }
 
 /// The largest input of each sort, in bytes.

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 use std::ops::{Bound, RangeBounds};
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
 use crate::engine::Engine;
 use crate::error::RenderError;
@@ -23,11 +23,11 @@ pub struct Evidence {
     /// Set for a part of a longer text.
     pub(crate) first_line: Option<usize>,
     pub(crate) report: SlotReport,
-    maker: Weak<Engine>,
+    maker: Arc<()>,
 }
 
 impl Evidence {
-    pub(crate) fn new(engine: &Arc<Engine>, slot: &str, output: &str) -> Result<Self, RenderError> {
+    pub(crate) fn new(engine: &Engine, slot: &str, output: &str) -> Result<Self, RenderError> {
         let (redaction, limits) = (&engine.redaction, engine.limits);
         let mut report = SlotReport::named(slot);
         RenderError::check_len(slot, output.len(), limits.text)?;
@@ -47,7 +47,7 @@ impl Evidence {
             neutralize_json(engine, clean.into(), &mut report)
         };
         let (text, is_document) = (Arc::new(text.into_owned()), format == Format::Document);
-        Ok(Self { text, is_document, first_line: None, report, maker: Arc::downgrade(engine) })
+        Ok(Self { text, is_document, first_line: None, report, maker: engine.identity.clone() })
     }
 
     /// The text as it stands. Its length is the memory that the evidence holds.
@@ -86,8 +86,8 @@ impl Evidence {
     }
 
     /// Another guard may know other secrets and other markers, so it guards the text afresh.
-    pub(crate) fn guarded_by(&self, engine: &Arc<Engine>, slot: &str) -> Result<Self, RenderError> {
-        if self.maker.as_ptr() == Arc::as_ptr(engine) {
+    pub(crate) fn guarded_by(&self, engine: &Engine, slot: &str) -> Result<Self, RenderError> {
+        if Arc::ptr_eq(&self.maker, &engine.identity) {
             return Ok(self.clone());
         }
         let own = Self::new(engine, slot, &self.text)?;

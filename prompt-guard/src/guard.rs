@@ -232,7 +232,9 @@ impl GuardBuilder {
     pub fn build(self) -> Result<Guard, BuildError> {
         let Self { redaction, markers, plain_replacement, control_tokens, meter, caps, folds, limits } = self;
         let neutralizer = Neutralizer::new(&markers, plain_replacement, &control_tokens)?;
-        Ok(Guard { engine: Arc::new(Engine { redaction, markers, neutralizer, meter, caps, folds, limits }) })
+        let engine =
+            Engine { redaction, markers, neutralizer, meter, caps, folds, limits, identity: Arc::new(()) };
+        Ok(Guard { engine: Arc::new(engine) })
     }
 }
 

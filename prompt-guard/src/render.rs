@@ -1,7 +1,6 @@
 //! From a template and its values to a prompt.
 
 use std::borrow::Cow;
-use std::sync::Arc;
 
 use crate::budget::Budget;
 use crate::cap::{Caps, Unit};
@@ -17,7 +16,7 @@ use crate::template::{Part, Template};
 use crate::values::{Input, Values};
 
 pub(crate) fn render(
-    engine: &Arc<Engine>,
+    engine: &Engine,
     template: &Template,
     mut values: Values<'_>,
     fence: &Fence,

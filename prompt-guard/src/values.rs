@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
-use std::sync::Arc;
 
 use serde::Serialize;
 
@@ -67,7 +66,7 @@ impl<'a> Values<'a> {
     }
 
     /// Checks that each value has a slot and is within the limits on input, and that evidence is this guard's.
-    pub(crate) fn admit(&mut self, template: &Template, engine: &Arc<Engine>) -> Result<(), RenderError> {
+    pub(crate) fn admit(&mut self, template: &Template, engine: &Engine) -> Result<(), RenderError> {
         if let Some(error) = &self.first_error {
             return Err(error.clone());
         }

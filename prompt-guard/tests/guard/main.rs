@@ -1,6 +1,7 @@
 //! The crate's promises, tested through its public API.
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a test's helpers fail by panicking")]
 
+mod auto_traits;
 mod caps;
 mod cases;
 mod control;
