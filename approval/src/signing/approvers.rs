@@ -211,7 +211,8 @@ impl Approvers {
         let has_a_key =
             || self.lines_of(&person).any(|own| own.key != Key::Authority && own.is_valid_at(now));
         let is_listed = |service: &Approver| {
-            service.names.contains(&name) || (self.people.is_listed(&name) && has_a_key())
+            (service.names.contains(&name) && !is_pattern(&name))
+                || (self.people.is_listed(&name) && has_a_key())
         };
         self.in_force(key, Role::Service, targets, now).find(|service| {
             matches_any(&service.names, &name) && (!self.only_listed || is_listed(service))

@@ -103,7 +103,7 @@ fn a_service_can_be_held_to_listed_people() {
         *@example.com,carol@example.com VOUCH CHAT"#;
     let envelope = World::new().proposed("web");
     for (name, listed) in
-        [("alice", true), ("carol", true), ("dave", true), ("bob", false), ("a.smith", false)]
+        [("alice", true), ("carol", true), ("dave", true), ("bob", false), ("a.smith", false), ("*", false)]
     {
         let counts =
             |people| validate(people, 1, &in_chat(&envelope, &format!("{name}@example.com"))).is_ok();
