@@ -9,9 +9,9 @@ use serde_json::{Value, json};
 use stanchion_action_catalog::{Timestamp, parse_duration};
 use stanchion_approval::{Attempt, Digest, Envelope, Facts, Outcome, Recorded, Report};
 
-use super::child::{self, Ending};
 use super::rules::{Limits, Signers};
-use super::{Calls, Gate, Ledger, explained, files, say};
+use super::watchdog::Ending;
+use super::{Calls, Gate, Ledger, child, explained, files, say};
 use crate::failure::Failure;
 use crate::settings::Settings;
 
@@ -130,6 +130,7 @@ impl Run {
             }
             Ending::Exited(status) => attempt.unknown(format!("the command ended with {status}")),
             Ending::OutOfTime => attempt.unknown("the command was ended, as its lease was running out"),
+            Ending::Lost => attempt.unknown("the process that watched the command was lost"),
         };
         let said = format!("claim {id} is {}: {}", report.outcome(), report.detail());
         let recorded = gate.record(&report).map_err(|cause| {

@@ -1,6 +1,8 @@
 //! `--ledger`: an SQLite file, or a PostgreSQL database.
 //!
-//! A connection string may hold a password, so whatever looks like one is never printed or taken for a file name.
+//! A connection string may hold a password, so whatever looks like one is never printed or made into a file.
+//! One that names a server is never opened as a file either: a copy of the ledger, left under that name in the working
+//! folder, would spend every approval again.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -50,6 +52,10 @@ impl Ledger {
         named(&name, store, |store| Gate::builder().init_with_quorum(store, environment, quorum))
     }
 
+    pub(super) fn is_named(&self, settings: &Settings) -> bool {
+        self.ledger.is_some() || settings.approval.ledger.is_some()
+    }
+
     /// A gate that can do everything but count signatures and claim.
     pub(super) fn open(&self, settings: &Settings) -> Result<Gate, Failure> {
         self.open_with(settings, Gate::builder().quorum(settings.approval.quorum.unwrap_or(1)))
@@ -65,6 +71,8 @@ impl Ledger {
             return Err(Failure::error("a backup goes to an SQLite file"));
         }
         let source = self.with_store(settings, Ok)?;
+        #[cfg(unix)]
+        self.place(settings)?.keep_copies_as_private()?;
         named(to, SqliteLedger::backup(&source, to).map(shared), |copy| Gate::builder().open(copy))
     }
 
@@ -91,7 +99,13 @@ impl Ledger {
         };
         let (text, path) = (written.to_string_lossy(), folder.join(written));
         // Release 0.1.0 made a file of such a name, and that ledger still opens.
-        if is_connection_string(&text) && !path.is_file() {
+        let is_a_file = is_connection_string(&text) && path.is_file();
+        if is_a_file && names_a_server(&text) {
+            return Err(Failure::error(
+                "the ledger names a server, and there is also a file of that name; move the file, or put ./ before it",
+            ));
+        }
+        if is_connection_string(&text) && !is_a_file {
             postgres(text.trim(), self.ledger_ca.as_ref().or(settings.approval.ledger_ca.as_ref()))
         } else if self.ledger_ca.is_some() {
             Err(Failure::error("--ledger-ca needs a postgres:// ledger"))
@@ -102,6 +116,24 @@ impl Ledger {
 }
 
 impl Place {
+    /// From now on, this process creates no file that more people can read than can read this ledger.
+    #[cfg(unix)]
+    fn keep_copies_as_private(&self) -> Result<(), Failure> {
+        use rustix::fs::{Mode, stat};
+        use rustix::process::umask;
+
+        let allowed = match self {
+            Self::File(path) => {
+                stat(path).map(|it| Mode::from_raw_mode(it.st_mode)).map_err(Failure::error)?
+            }
+            #[cfg(feature = "postgres")]
+            Self::Postgres(_) => Mode::empty(),
+        };
+        let others = Mode::RWXG | Mode::RWXO;
+        umask(umask(others) | (others - allowed));
+        Ok(())
+    }
+
     fn name(&self) -> PathBuf {
         match self {
             Self::File(path) if is_connection_string(&path.to_string_lossy()) => "the SQLite file".into(),
@@ -134,11 +166,21 @@ fn named<T>(
 fn is_connection_string(text: &str) -> bool {
     let has_credentials =
         text.split_once('@').is_some_and(|(before, _)| before.contains(':') && !before.contains(['/', '\\']));
-    let ends_in_keyword = |before: &str| {
-        let word = before.trim_end().rsplit([' ', '\t', '\n', ';', '?', '&']).next().unwrap_or_default();
-        KEYWORDS.contains(&word.to_lowercase().as_str())
-    };
-    text.contains("://") || has_credentials || text.rsplit('=').skip(1).any(ends_in_keyword)
+    text.contains("://") || has_credentials || has_keyword(text, KEYWORDS)
+}
+
+/// Whether PostgreSQL could be reached by it.
+fn names_a_server(text: &str) -> bool {
+    let is_url = ["postgres://", "postgresql://"].iter().any(|scheme| text.trim_start().starts_with(scheme));
+    // A quote ends a value, so no space need come before the next keyword.
+    is_url || (has_keyword(&text.replace('\'', " "), &["host", "hostaddr"]) && !text.starts_with(['.', '/']))
+}
+
+fn has_keyword(text: &str, keywords: &[&str]) -> bool {
+    text.rsplit('=').skip(1).any(|before| {
+        let word = before.trim_end().rsplit(|c: char| c.is_whitespace() || ";?&".contains(c)).next();
+        keywords.contains(&word.unwrap_or_default().to_lowercase().as_str())
+    })
 }
 
 #[cfg(not(feature = "postgres"))]

@@ -12,19 +12,18 @@ mod propose;
 mod rules;
 mod sign;
 mod stop;
+mod watchdog;
 
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::path::PathBuf;
-use std::time::Duration;
+use std::path::{Path, PathBuf};
 
 use stanchion_action_catalog::builtin::Builtin;
-use stanchion_action_catalog::parse_duration;
 use stanchion_approval::{Error, Head, Id, Invalid, LedgerError, Refusal};
 
 use self::ledger::Ledger;
 use crate::failure::{Failure, printable};
-use crate::settings::{self, Settings};
+use crate::settings;
 
 /// The calls that can be proposed and claimed here. Everything else works on any catalogue's proposals.
 type Calls = Builtin;
@@ -128,11 +127,9 @@ enum Command {
     /// Void every proposal and grant made so far. Run this after a restore from backup
     Void(Operator),
     /// Started by `run`, to end its command in time
+    #[cfg(unix)]
     #[command(hide = true)]
-    Watchdog {
-        #[arg(value_parser = parse_duration)]
-        limit: Duration,
-    },
+    Watchdog(watchdog::Args),
 }
 
 #[derive(clap::Args)]
@@ -159,8 +156,11 @@ struct Why {
 
 pub(crate) fn run(args: Args) -> Result<(), Failure> {
     // A settings file that has just been broken must not cost a running command its watchdog.
-    let is_watchdog = matches!(args.command, Command::Watchdog { .. });
-    let settings = &if is_watchdog { Settings::default() } else { args.settings.load()? };
+    let settings = &match args.command {
+        #[cfg(unix)]
+        Command::Watchdog(_) => settings::Settings::default(),
+        _ => args.settings.load()?,
+    };
     match args.command {
         Command::Init { environment, quorum, ledger } => {
             let quorum = quorum.or(settings.approval.quorum).unwrap_or(1);
@@ -172,9 +172,11 @@ pub(crate) fn run(args: Args) -> Result<(), Failure> {
         Command::Run(args) => args.run(settings),
         Command::Status { id, json, ledger } => inspect::status(&ledger.open(settings)?, id.as_deref(), json),
         Command::Show { file, ledger } => {
-            let envelope = match files::as_id(file.as_deref()) {
-                Some(id) => files::stored(id, &ledger.open(settings)?)?,
-                None => files::envelope(file.as_deref())?,
+            let file = file.as_deref();
+            let is_a_file = file.is_some_and(Path::exists);
+            let envelope = match files::as_id(file).is_some() && (ledger.is_named(settings) || !is_a_file) {
+                true => files::envelope_or_id(file, &ledger.open(settings)?)?,
+                false => files::envelope(file)?,
             };
             print(envelope.render().trim_end())
         }
@@ -194,10 +196,8 @@ pub(crate) fn run(args: Args) -> Result<(), Failure> {
         Command::Sweep(ledger) => print(ledger.open(settings)?.sweep()?),
         Command::Backup { file, ledger } => print(ledger.backup(settings, &file)?.audit(None)?),
         Command::Void(Operator { by, ledger }) => print(ledger.open(settings)?.void_approvals(&by)?),
-        Command::Watchdog { limit } => {
-            child::watch(limit);
-            Ok(())
-        }
+        #[cfg(unix)]
+        Command::Watchdog(args) => args.run().map_err(Failure::error),
     }
 }
 

@@ -1,6 +1,6 @@
 //! `record` and `reconcile`: how a write ended.
 
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use serde_json::json;
 use stanchion_action_catalog::Timestamp;
@@ -9,6 +9,9 @@ use stanchion_approval::{Outcome, ReadBack, Recorded, Report};
 use super::{Ledger, Operator, print, say};
 use crate::failure::Failure;
 use crate::settings::Settings;
+
+/// How far ahead a time from another machine may be.
+const CLOCK_SKEW: Duration = Duration::from_secs(30);
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Reported {
@@ -101,8 +104,13 @@ impl Reconcile {
             Found::Applied => ReadBack::applied(self.detail),
             Found::NotApplied => ReadBack::not_applied(self.detail),
         };
-        let found =
-            found.aged(self.read_at.and_then(|at| SystemTime::from(at).elapsed().ok()).unwrap_or_default());
+        // Local time with a `Z` after it could make a read from inside the lease pass for one after it.
+        let found = match self.read_at.map(|at| SystemTime::from(at).elapsed()) {
+            Some(Err(ahead)) if ahead.duration() > CLOCK_SKEW => {
+                return Err(Failure::error("--read-at is in the future; give the time in UTC"));
+            }
+            age => found.aged(age.and_then(Result::ok).unwrap_or_default()),
+        };
         let gate = self.operator.ledger.open(settings)?;
         let id = gate.resolve(&self.claim)?;
         gate.reconcile(id, &found, &self.operator.by)?;

@@ -49,15 +49,72 @@ fn a_connection_string_is_never_printed_or_made_into_a_file() {
 }
 
 #[test]
+fn a_copy_that_is_named_like_a_server_spends_nothing_again() {
+    let desk = Desk::new();
+    let id = desk.ready("");
+    desk.ok("backup copy");
+    desk.ok(&format!("run {id} -- true"));
+    // None of these has a port, so none leads to a connection.
+    for address in [
+        "postgres://127.0.0.1:none/ops",
+        "postgresql://u:EXAMPLE_ONLY@127.0.0.1:none/ops",
+        "host=127.0.0.1 port=none password=EXAMPLE_ONLY",
+        "port='none'hostaddr = 127.0.0.1",
+    ] {
+        fs::create_dir_all(desk.path(address).parent().unwrap()).unwrap();
+        desk.write(address, desk.read("copy"));
+        let mut claim = desk.command(&format!("claim {id} --approvers approvers --ledger"));
+        let (code, _, err) = desk.output(claim.arg(address), "");
+        assert!(
+            code == 2 && err.contains("also a file") && !err.contains("EXAMPLE_ONLY"),
+            "{address}: {err}"
+        );
+        assert_eq!(desk.output(desk.command("audit --ledger").arg(format!("./{address}")), "").0, 0);
+    }
+}
+
+#[test]
+fn a_file_that_is_named_like_an_id_cannot_stand_in_for_it() {
+    let desk = Desk::new();
+    let (meant, other) = (desk.ready(""), desk.ready(""));
+    let envelope = desk.ok(&format!("export {other}"));
+    for name in [&meant, &meant[..6]] {
+        desk.write(name, &envelope);
+        for verb in ["show", "claim", "revoke"] {
+            desk.fails(&format!("{verb} {name}"), 2, "also a file");
+        }
+    }
+    // A file may still have its own id for a name, or any other that is hex.
+    for name in [&other, &meant[..1], "20260301", &format!("./{meant}")] {
+        desk.write(name, &envelope);
+        assert!(desk.ok(&format!("show {name}")).contains(&other));
+    }
+    desk.ok(&format!("claim {other}"));
+    assert_eq!(desk.status(&meant)["state"], "ready");
+}
+
+#[test]
+fn a_backup_is_as_private_as_its_ledger_and_its_owner_can_write_it() {
+    let desk = Desk::new();
+    for mode in [0o600, 0o640, 0o400] {
+        fs::set_permissions(desk.path("db"), fs::Permissions::from_mode(mode)).unwrap();
+        desk.ok(&format!("backup copy-{mode}"));
+        let copy = fs::metadata(desk.path(&format!("copy-{mode}"))).unwrap().permissions().mode() & 0o777;
+        assert_eq!(copy & !(mode & 0o077), 0o600, "{mode:o}");
+    }
+}
+
+#[test]
 fn a_restore_goes_as_the_manual_says() {
     let desk = Desk::new();
     let id = desk.ready(" --idempotency-key alert-7");
     let head = desk.ok("backup copy");
     desk.ok(&format!("run {id} -- true"));
 
+    assert_eq!(desk.ok("backup restored --ledger copy"), head);
+    desk.ok("void --by bob --ledger restored");
     fs::rename(desk.path("db"), desk.path("damaged")).unwrap();
-    assert_eq!(desk.ok("backup db --ledger copy"), head);
-    desk.ok("void --by bob");
+    fs::rename(desk.path("restored"), desk.path("db")).unwrap();
     desk.fails(&format!("run {id} -- true"), 1, "voided");
     assert_eq!(desk.propose(" --idempotency-key alert-7"), id);
     desk.ok(&format!("run {} -- true", desk.ready("")));

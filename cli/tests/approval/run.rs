@@ -70,7 +70,13 @@ fn a_command_that_is_missing_spends_nothing_and_one_that_cannot_start_is_not_app
 
 #[test]
 fn nothing_that_the_command_starts_outlives_its_lease() {
-    let linger = "(trap '' TERM; sleep 20; echo late) & echo started;";
+    // Each says that it has started only once it is where it will stay.
+    let stubborn = r#"sh -c 'trap "" TERM; touch $0; sleep 20; echo late'"#;
+    let linger = match cfg!(target_os = "linux") {
+        // In the group, in a group of its own, and as an orphan in another session.
+        true => format!("{stubborn} a & timeout 30 {stubborn} b & (setsid {stubborn} c &);"),
+        false => format!("{stubborn} a & touch b c;"),
+    } + "until [ -e a ] && [ -e b ] && [ -e c ]; do sleep 0.01; done; echo started;";
     let check = |lease: &str, script_end: &str, interrupt: Option<&str>, state: &str| {
         let desk = Desk::new();
         let id = desk.ready("");
@@ -89,16 +95,34 @@ fn nothing_that_the_command_starts_outlives_its_lease() {
     };
     std::thread::scope(|scope| {
         for (lease, script_end, interrupt, state) in [
-            (" --lease 2s", "trap '' TERM; wait", None, "unknown"),
-            (" --lease 2s", "trap 'exit 0' TERM; wait", None, "unknown"),
-            (" --lease 2s", "sleep 4; echo late", Some("STOP"), "unknown"),
+            (" --lease 3s", "trap '' TERM; wait", None, "unknown"),
+            (" --lease 3s", "trap 'exit 0' TERM; wait", None, "unknown"),
+            (" --lease 3s", "sleep 4; echo late", Some("STOP"), "unknown"),
             ("", "exit 0", None, "applied"),
+            ("", "trap '' TERM; kill -TERM 0; exit 0", None, "applied"),
             ("", "wait", Some("KILL"), "in-flight"),
             ("", "wait", Some("TERM"), "in-flight"),
         ] {
             scope.spawn(move || check(lease, script_end, interrupt, state));
         }
     });
+}
+
+#[test]
+fn a_command_that_loses_its_watchdog_is_ended_and_unknown() {
+    let desk = Desk::new();
+    let id = desk.ready("");
+    let (code, out, err) =
+        desk.output(&mut script(&desk, &id, "", "sleep 1; kill -KILL $PPID; sleep 20; echo late"), "");
+    assert!(code == 1 && out.is_empty() && err.contains("was lost"), "{out}{err}");
+    assert_eq!(desk.status(&id)["state"], "unknown");
+}
+
+#[test]
+fn a_watchdog_starts_nothing_without_run() {
+    let desk = Desk::new();
+    desk.fails("watchdog 2999-01-01T00:00:00Z -- touch started", 2, "only `run`");
+    assert!(!desk.path("started").exists());
 }
 
 #[test]
@@ -126,6 +150,11 @@ fn a_target_that_was_freed_wrongly_is_stopped_by_the_truth() {
         &format!("reconcile {id} --outcome not-applied --by bob --read-at {read_at}"),
         1,
         "read it again",
+    );
+    desk.fails(
+        &format!("reconcile {id} --outcome not-applied --by bob --read-at 2999-01-01T00:00:00Z"),
+        2,
+        "future",
     );
     desk.ok(&format!("record {id} --outcome not-applied"));
     desk.fails(&format!("record {id} --outcome applied"), 1, "stays not applied");
