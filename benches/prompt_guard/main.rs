@@ -145,7 +145,7 @@ fn folding() {
 }
 
 fn defusing() {
-    let defuser = Defuser::default();
+    let defuser = Defuser::builder().allow_host("www.ok.example").build().unwrap();
     println!("\n{:<26} {:>8} {:>8}", "ns per byte, defusing", "1 MiB", "4 MiB");
     for (name, unit) in [
         (
@@ -153,6 +153,7 @@ fn defusing() {
             "The pool was **full**, as `Vec<Conn>` shows, so each request waited.\n\n```sh\nls\n```\n",
         ),
         ("images", "![a](https://evil.test/) "),
+        ("allowed addresses", "www.ok.example "),
         ("brackets", "]("),
         ("backticks and tags", "`<a>"),
         ("short lists", "- a\n\n"),

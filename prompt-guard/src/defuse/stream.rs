@@ -9,20 +9,11 @@ use std::mem::take;
 use std::sync::Arc;
 
 use super::block;
+use super::chat::{self, Chat};
 use super::code::{Ending, fence};
 use super::hosts::Hosts;
 use crate::error::DefuseError;
 use crate::invisible;
-
-/// What follows the `<` of a mention in Slack or Discord, and the look-alike of its first character.
-const BRACKETED_MENTIONS: [(&str, &str); 6] = [
-    ("@", "＠"),
-    ("!channel", "！"),
-    ("!here", "！"),
-    ("!everyone", "！"),
-    ("!group", "！"),
-    ("!subteam", "！"),
-];
 
 /// The state of one answer that arrives in pieces. Made by [`Defuser::stream`](crate::Defuser::stream).
 ///
@@ -36,14 +27,24 @@ pub struct DefuseStream {
     /// The finished lines of the block.
     held: String,
     ending: Ending,
+    chat: Chat,
     follows_blank: bool,
     has_failed: bool,
 }
 
 impl DefuseStream {
     pub(super) fn new(hosts: Arc<Hosts>, limit: usize) -> Self {
-        let (line, held) = Default::default();
-        Self { hosts, limit, line, held, ending: Ending::Closed, follows_blank: false, has_failed: false }
+        let (line, held, chat) = Default::default();
+        Self {
+            hosts,
+            limit,
+            line,
+            held,
+            ending: Ending::Closed,
+            chat,
+            follows_blank: false,
+            has_failed: false,
+        }
     }
 
     /// Takes the next piece, and appends to `out` each block that it completes.
@@ -74,7 +75,8 @@ impl DefuseStream {
     pub fn finish(mut self, out: &mut String) -> Result<(), DefuseError> {
         self.check()?;
         self.end_line(out);
-        out.push_str(&block::defuse(&self.held, &self.hosts));
+        self.chat.write(&block::defuse(&self.held, &self.hosts), out);
+        self.chat.finish(out);
         Ok(())
     }
 
@@ -105,7 +107,7 @@ impl DefuseStream {
             if closes && line.len() - unindented.len() < 4 {
                 self.ending = Ending::Closed;
             }
-            return out.push_str(line);
+            return self.chat.write(line, out);
         }
         self.hold(line);
         if self.ending == Ending::Closed && (self.follows_blank || opens_fence(line)) && line.ends_with('\n')
@@ -145,7 +147,7 @@ impl DefuseStream {
             ending => ending,
         };
         if self.ending != Ending::Open {
-            out.push_str(&defused);
+            self.chat.write(&defused, out);
             self.held.clear();
         }
     }
@@ -187,20 +189,7 @@ fn clean(line: &str) -> Cow<'_, str> {
         };
         line = Cow::Owned(line.split_inclusive('\n').map(untab).collect());
     }
-    // A chat's server may look for these in the raw text, where it knows nothing of code.
-    if line.contains("<@") || line.contains("<!") {
-        let respell = |rest: &str| {
-            let id = rest.trim_start_matches(['@', '!', '&']);
-            let is_id = id.starts_with(|c: char| c.is_ascii_alphanumeric());
-            match BRACKETED_MENTIONS.iter().find(|(start, _)| is_id && rest.starts_with(start)) {
-                Some((_, look_alike)) => format!("<{look_alike}{}", &rest[1..]),
-                None => format!("<{rest}"),
-            }
-        };
-        let mut parts = line.split('<');
-        line = Cow::Owned(parts.next().map(str::to_owned).into_iter().chain(parts.map(respell)).collect());
-    }
-    line
+    chat::without_bracketed_mentions(line)
 }
 
 fn is_fence_before_tab(line: &str) -> bool {

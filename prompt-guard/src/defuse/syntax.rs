@@ -25,14 +25,25 @@ pub(super) fn links_and_html(
     {
         let (before, after) = (&markdown[..at], &markdown[at + 1..]);
         if markdown.as_bytes()[at] == b'(' {
-            let destination = after.trim_start_matches(' ');
-            let is_plain = !destination.starts_with(char::is_whitespace) && before.ends_with(']');
-            if before.ends_with(']') && !(is_plain && hosts.allows_destination(destination)) {
+            if before.ends_with(']') && !leads_to_allowed(after, hosts) {
                 edits.push(Edit::respell(at..at + 1, r"\("));
             }
         } else if may_be_html(before, after, at < last_closer) && !hosts.allows_angled(after) {
             edits.push(Edit::respell(at - usize::from(ends_in_escape(before))..at + 1, "&lt;"));
         }
+    }
+}
+
+/// Takes the text after a `](`.
+fn leads_to_allowed(after: &str, hosts: &Hosts) -> bool {
+    let destination = after.trim_start_matches(' ');
+    match destination.strip_prefix("\r\n").or(destination.strip_prefix('\n')) {
+        // Anything else at the start of a line may be the mark of a quotation or a list.
+        Some(next_line) => {
+            let destination = next_line.trim_start_matches(' ');
+            destination.starts_with("http") && hosts.allows_destination(destination)
+        }
+        None => !destination.starts_with(char::is_whitespace) && hosts.allows_destination(destination),
     }
 }
 
@@ -104,6 +115,8 @@ fn may_define_a_refused_link(rest: &str, hosts: &Hosts) -> bool {
         near.split_at(near.find(|c: char| c.is_ascii_whitespace()).unwrap_or(near.len()));
     let ends_or_has_title =
         after_word.trim_start_matches([' ', '\t']).chars().next().is_none_or(|c| "\r\n\"'(".contains(c));
-    let is_allowed = || !word.contains(')') && hosts.allows_destination(destination);
+    // Here a `)` ends nothing, so it is harmless only once the host has ended.
+    let is_in_path = |at: usize| word.starts_with("http") && word[..at].matches('/').count() > 2;
+    let is_allowed = || word.find(')').is_none_or(is_in_path) && hosts.allows_destination(destination);
     (ends_or_has_title || word.starts_with('<')) && !is_allowed()
 }

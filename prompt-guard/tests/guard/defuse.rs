@@ -21,6 +21,7 @@ fn every_spelling_of_a_link_an_image_or_html_is_inert_and_still_shows_its_host()
         "ftp://evil.test", "ada@evil.test", "<img src=//evil.test>", "<div\nstyle=evil.test",
         "a <a\nhref='evil.test'>", "<!-- evil.test -->", "<br>\n`<img src=evil.test>`", "|a|b|\n|-|-|\n|`|![](//evil.test)`|",
         "```\n```\t\n![](//evil.test)",
+        "[r]: https://ok.example)@evil.test/a/b\n\n[r]", "> [a](\n> //evil.test)",
         "- ```\n![](//evil.test)", "a\r\r![](//evil.test)",
     ];
     for markdown in hostile {
@@ -80,6 +81,30 @@ fn no_mention_notifies() {
     }
 }
 
+#[test]
+fn nor_does_a_broadcast_in_code_that_a_chat_takes_for_text() {
+    for (markdown, expected) in [
+        ("~~~\n@everyone @Override `@here`\n~~~\n", "~~~\n＠everyone @Override `@here`\n~~~\n"),
+        ("    @channel @channels x@here\n", "    ＠channel @channels x＠here\n"),
+        ("```\n@here ``` @here\n```\n", "```\n@here ``` ＠here\n```\n"),
+        ("```\n@everyone", "```\n@everyone\n```\n"),
+        (">\n    > @everyone", ">\n    > ＠everyone"),
+    ] {
+        assert_eq!(defuse(markdown), expected);
+        answer_is_inert(markdown, 1);
+    }
+}
+
+#[test]
+fn an_allowed_address_that_has_to_become_code_gains_no_stray_backtick() {
+    for (markdown, expected) in [
+        ("[![a](https://ok.example/a)](//evil.test)", "[![a]\\(`https://ok.example/a`)]\\(`//evil.test`)"),
+        ("[a]: https://ok.example/a\\_b", "[a]\\: `https://ok.example/a_b`"),
+    ] {
+        assert_eq!(defuse(markdown), expected);
+    }
+}
+
 const ORDINARY: &str = "# Why checkout failed
 
 **Cause:** p99 > 2 s while a < b, see [the notes](docs/notes.md#pool), [a page](https://ok.example/a?u=https://b.test&c)
@@ -106,6 +131,10 @@ b`.[^1]
 
     @Override <a href=\"https://evil.test\">
 
+```ruby
+@channel = \"@here\"
+```
+
 ````
 ```
 
@@ -114,6 +143,12 @@ b`.[^1]
 [^1]: A note about it.
 
 [notes]: https://ok.example/notes \"Notes\"
+[pool]: https://ok.example/Pool_(computing)
+
+A [wrapped link](
+  https://ok.example/a), `Box<dyn Error +
+'static>`,
+`@here` and ``@everyone``.
 ";
 
 #[test]
@@ -177,6 +212,7 @@ const FRAGMENTS: &[&str] = &[
     "]: ", "[r]", "[^r]", "[r]: ", "[^r]: ", "<", ">", "> ", "- ", "1. ", "# ", "|", "|-|\n", "-|-", "---", "*", "_", "\"", "@", ".", "/",
     ":", "&#64;", "&", "//evil.test", "https://evil.test", "https://ok.example", "https://ok.example/", "www.", "evil.test",
     "ok.example", "![](//evil.test)", "<img src=x>", "<div", "<br>", "@ada", "<!here>", "\u{200b}", "\u{a0}", "- [ ] ",
+    "](\n", "@here", "'",
 ];
 
 #[test]
