@@ -90,7 +90,8 @@ impl Conversation {
     }
 
     /// Fences a tool's output. A JSON object or array is parsed and guarded as by [`Self::tool_json`]; anything
-    /// else is guarded as text.
+    /// else is guarded as text, with the records of JSON among its lines searched as by
+    /// [`Guard::evidence`](crate::Guard::evidence).
     pub fn tool_result(&mut self, output: &str) -> Result<Prompt, RenderError> {
         let json = output.trim_start_matches('\u{feff}');
         let format = Format::of(json);
@@ -98,9 +99,9 @@ impl Conversation {
             RenderError::check_len(RESULT, output.len(), self.engine.limits.json)?;
         }
         let input = match format {
-            Format::Text => Input::Text(output.into()),
+            Format::Text if !self.engine.redaction.reads_json_text() => Input::Text(output.into()),
             Format::Document if tree::measure(json).depth <= json::MAX_DEPTH => Input::Json(json.into()),
-            Format::Document | Format::Records => {
+            Format::Text | Format::Document | Format::Records => {
                 Input::Evidence(Evidence::new(&self.engine, RESULT, output)?)
             }
         };

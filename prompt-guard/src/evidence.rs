@@ -10,7 +10,6 @@ use crate::error::RenderError;
 use crate::json::{self, Document, Format, Outline};
 use crate::neutralize::Ending;
 use crate::prompt::SlotReport;
-use crate::redaction::Gapped;
 
 /// A log, a JSON document or other output, without its secrets and invisible text, and not yet cut.
 ///
@@ -40,7 +39,7 @@ impl Evidence {
             RenderError::check_len(slot, output.len(), limits.json)?;
         }
         let text = if format == Format::Text {
-            let clean = redaction.clean_text(&Gapped::of(output), &mut report);
+            let clean = redaction.clean_log(output, &mut report)?;
             engine.neutralizer.neutralize(clean, Ending::Open, &mut report)
         } else {
             let clean = redaction.clean_json(json, limits.tree, &mut report)?;

@@ -59,8 +59,8 @@ impl Guard {
         self.render(&Template::single_block("evidence"), Values::new().text("evidence", text))
     }
 
-    /// Redacts a program's output as a whole, to be rendered later. JSON and JSON Lines are recognised, and redacted
-    /// by their structure.
+    /// Redacts a program's output as a whole, to be rendered later. JSON is recognised, and redacted by its
+    /// structure. With a redactor that takes JSON as text, so are JSON Lines, also among other lines.
     pub fn evidence(&self, output: &str) -> Result<Evidence, RenderError> {
         Evidence::new(&self.engine, "evidence", output)
     }

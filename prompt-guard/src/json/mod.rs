@@ -4,15 +4,17 @@
 //! where they stand ([`text`]), and a document that has to be cut gets an index of eight bytes a value ([`document`]).
 //! Only a redactor that asks for a `Value` gets one ([`tree`]), after its cost has been counted.
 //!
-//! Everything here but [`Format::of`] and [`is_valid`] takes text that is known to be valid.
+//! Everything here but [`Format::of`], [`is_valid`] and [`rewrite_records`] takes text that is known to be valid.
 
 mod document;
 mod outline;
+mod records;
 mod text;
 pub(crate) mod tree;
 
 pub(crate) use document::{Document, Node, View};
 pub(crate) use outline::Outline;
+pub(crate) use records::rewrite_records;
 pub(crate) use text::{Format, is_valid, quote, rewrite_strings};
 
 /// As deep as serde_json parses.

@@ -73,15 +73,7 @@ impl Redaction {
         max_tree_bytes: usize,
         report: &mut SlotReport,
     ) -> Result<String, RenderError> {
-        let mut hidden_bytes = 0;
-        // Strings with gaps are searched first, in every view: the structure as it came could mask half a secret.
-        let mut json = json::rewrite_strings(json.into(), |text| {
-            let gapped = Gapped::of(text);
-            hidden_bytes += gapped.hidden_bytes();
-            let mut changes = SlotReport::default();
-            let clean = (gapped.hidden_bytes() > 0).then(|| self.clean_text(&gapped, &mut changes));
-            clean.filter(|_| changes.redacted).unwrap_or(text.into())
-        });
+        let (mut json, hidden_bytes) = self.mask_split_strings(json);
         report.invisible_bytes += hidden_bytes;
         report.redacted |= matches!(json, Cow::Owned(_));
         if hidden_bytes > 0 {
@@ -89,6 +81,56 @@ impl Redaction {
             json = json::rewrite_strings(as_it_came.into(), invisible::strip);
         }
         self.redact_json(&json, hidden_bytes > 0, max_tree_bytes, report)
+    }
+
+    /// Takes text that may have records of JSON among its lines. One line that is no JSON must not uncover what their
+    /// structure would have masked. Records that hold no secret stay as they were written.
+    pub(crate) fn clean_log<'a>(
+        &self,
+        log: &'a str,
+        report: &mut SlotReport,
+    ) -> Result<Cow<'a, str>, RenderError> {
+        if self.text.is_none() {
+            return Ok(self.clean_text(&Gapped::of(log), report));
+        }
+        let joined = json::rewrite_records(log.into(), |records| match self.mask_split_strings(records) {
+            (Cow::Owned(masked), _) => Ok::<_, RenderError>(Some(masked)),
+            (Cow::Borrowed(_), _) => Ok(None),
+        })?;
+        let clean = match joined {
+            Cow::Borrowed(log) => self.clean_text(&Gapped::of(log), report),
+            Cow::Owned(log) => {
+                report.redacted = true;
+                self.clean_text(&Gapped::of(&log), report).into_owned().into()
+            }
+        };
+        if !self.reads_json_text() {
+            return Ok(clean);
+        }
+        json::rewrite_records(clean, |records| {
+            let mut changes = SlotReport::named(&report.name);
+            // No tree is built for this redactor.
+            let masked = self.clean_json(records, 0, &mut changes)?;
+            if changes.redacted {
+                report.redacted = true;
+                report.invisible_bytes += changes.invisible_bytes;
+            }
+            Ok(changes.redacted.then_some(masked))
+        })
+    }
+
+    /// Searches the strings that have gaps, in every view, and also counts the bytes in all gaps. This comes first:
+    /// the structure as it came could mask half a secret.
+    fn mask_split_strings<'a>(&self, json: &'a str) -> (Cow<'a, str>, usize) {
+        let mut hidden_bytes = 0;
+        let json = json::rewrite_strings(json.into(), |text| {
+            let gapped = Gapped::of(text);
+            hidden_bytes += gapped.hidden_bytes();
+            let mut changes = SlotReport::default();
+            let clean = (gapped.hidden_bytes() > 0).then(|| self.clean_text(&gapped, &mut changes));
+            clean.filter(|_| changes.redacted).unwrap_or(text.into())
+        });
+        (json, hidden_bytes)
     }
 
     /// Trusted JSON, with its keys in the order that they have in the other slots.

@@ -1,6 +1,6 @@
 //! Removing invisible text neither hides a secret from the redactor nor leaves half of one.
 
-use stanchion_prompt_guard::Guard;
+use stanchion_prompt_guard::{Cap, Guard};
 use stanchion_redact::{Redactor, Replacement};
 
 use crate::secrets_hold::{self, GAPS, GUARDS};
@@ -87,4 +87,28 @@ fn in_json_it_masks_what_the_redactor_masks_in_the_same_text() {
     let json = serde_json::to_string(&records).unwrap();
     assert!(!Redactor::default().redact(&json).contains(&body));
     assert!(!GUARDS[0].evidence(&json).unwrap().as_str().contains(&body));
+}
+
+#[test]
+fn a_line_that_is_no_json_uncovers_nothing_in_the_records_around_it() {
+    let (guard, token) = (&GUARDS[0], token());
+    let records = [
+        r#"{"value":"EXAMPLE_ONLY","a":1,"b":{"c":2},"name":"DB_PASSWORD"}"#,
+        r#"{"pass\u0077ord":"EXAMPLE_ONLY"}"#,
+        r#"{"log":"password=ab\u001b[0mEXAMPLE_ONLY"}"#,
+        &format!(r#"{{"log":"{}\u200b{}"}}"#, &token[..9], &token[9..]),
+    ];
+    for record in records {
+        let alone = guard.evidence(record).unwrap();
+        assert!(!alone.as_str().contains("EXAMPLE") && !alone.as_str().contains(&token[9..]), "{record}");
+        for log in ["starting\n%\n", "%\r\n\r\n%\r\n{\"log\":\"broke o", "[pod/web-1] 10:04 %\n[pod/web-2] %"]
+        {
+            let (log, expected) = (log.replace('%', record), log.replace('%', alone.as_str()));
+            assert_eq!(guard.evidence(&log).unwrap().as_str(), expected);
+            let result = guard.conversation(Cap::NONE).unwrap().tool_result(&log).unwrap();
+            assert!(result.as_str().contains(&expected) && result.report().slots()[0].redacted, "{result}");
+        }
+    }
+    let source = "let pattern = {\"word\": \"\\bfoo\\u200b\"}\n";
+    assert_eq!(guard.evidence(source).unwrap().as_str(), source);
 }

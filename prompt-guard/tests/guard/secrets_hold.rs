@@ -51,9 +51,9 @@ pub(crate) fn masks_a_split_token(seed: u64) {
     let line = ["at 10:04 ", &word("~INFO~"), &token, &word("~done"), " and so on\nnext line"].concat();
     let record = serde_json::json!({ "log": line }).to_string();
     for guard in GUARDS.iter() {
-        let shown =
-            [guard.fence(&line).unwrap().into_string(), guard.evidence(&record).unwrap().as_str().into()];
-        for prompt in shown {
+        let records = [&record, &format!("starting\n{record}\n{{")];
+        let records = records.map(|log| guard.evidence(log).unwrap().as_str().to_owned());
+        for prompt in records.into_iter().chain([guard.fence(&line).unwrap().into_string()]) {
             let leaks = (0..len - 5).any(|at| prompt.contains(&body[at..at + 6]));
             assert!(
                 !leaks && prompt.contains("at 10:04 ") && prompt.contains("next line"),
