@@ -41,9 +41,9 @@ impl Finder {
         if let Some(index) = listed.iter().position(|(word, _)| !is_usable(word)) {
             return Err(AliasError::Word { index, maximum: MAX_VALUE_BYTES });
         }
-        let words =
-            AhoCorasick::builder().ascii_case_insensitive(true).build(listed.iter().map(|(word, _)| word));
-        let sorts = listed.iter().map(|&(_, sort)| sort).collect();
+        let (spellings, sorts): (Vec<_>, _) =
+            listed.iter().flat_map(|(word, sort)| spellings(word).into_iter().map(|it| (it, *sort))).unzip();
+        let words = AhoCorasick::builder().ascii_case_insensitive(true).build(spellings);
         Ok(Self { addresses, listed: words.or(Err(AliasError::TooManyWords))?, sorts })
     }
 
@@ -86,6 +86,12 @@ impl Finder {
         });
         values
     }
+}
+
+/// The automaton ignores the case of ASCII letters only, so `José` would not find `JOSÉ`.
+fn spellings(word: &str) -> Vec<String> {
+    let other_cases = (!word.is_ascii()).then(|| [word.to_lowercase(), word.to_uppercase()]);
+    std::iter::once(word.to_owned()).chain(other_cases.into_iter().flatten()).collect()
 }
 
 fn sort_of(address: &[u8]) -> Option<Sort> {

@@ -143,7 +143,8 @@ impl AliasesBuilder {
         self
     }
 
-    /// Hides this host or domain as `host-1`, wherever it is a whole word, in any case of its ASCII letters.
+    /// Hides this host or domain as `host-1`, wherever it is a whole word, in any case of its ASCII letters, and
+    /// all in upper or lower case.
     pub fn host(mut self, host: impl Into<String>) -> Self {
         self.listed.push((host.into(), Sort::Host));
         self

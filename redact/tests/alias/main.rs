@@ -29,6 +29,14 @@ fn aliases_are_short_typed_and_stable() {
 }
 
 #[test]
+fn a_name_is_found_in_upper_and_lower_case_in_any_alphabet() {
+    let mut aliases = Aliases::builder(&Redactor::default()).name("José").name("Иван").build().unwrap();
+    let text = "José JOSÉ, ИВАН иван Иванов";
+    let hidden = aliases.hide(text);
+    assert_eq!((&*hidden, &*aliases.restore(&hidden)), ("name-1 name-2, name-3 name-4 Иванов", text));
+}
+
+#[test]
 fn an_alias_parses_where_its_value_did() {
     let mut aliases = builder().build().unwrap();
     for n in 1..600_u16 {
