@@ -2,40 +2,15 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
+use crate::access::CHANGE;
 use crate::builtin::Namespace;
-use crate::{ActionInfo, Catalog, CatalogError, Effect, Policy};
+use crate::{ActionInfo, Catalog, CatalogError, Effect, KubernetesAccess, Policy};
 
 const API_VERSION: &str = "rbac.authorization.k8s.io/v1";
-const CHANGE: &[&str] = &["patch", "update"];
 /// Even `get` on these opens a shell or a tunnel, through a WebSocket upgrade.
 const SHELL_SUBRESOURCES: &[&str] = &["exec", "attach", "portforward", "proxy", "ephemeralcontainers"];
 
-/// Access to one kind of Kubernetes resource that an action needs.
-///
-/// There is no way to ask for `create`, `delete` or every verb.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct KubernetesAccess {
-    pub(crate) group: &'static str,
-    pub(crate) resource: &'static str,
-    pub(crate) verbs: &'static [&'static str],
-}
-
 impl KubernetesAccess {
-    /// The verb `get`. The core API group is `""`.
-    pub const fn get(group: &'static str, resource: &'static str) -> Self {
-        Self { group, resource, verbs: &["get"] }
-    }
-
-    /// The verb `list`.
-    pub const fn list(group: &'static str, resource: &'static str) -> Self {
-        Self { group, resource, verbs: &["list"] }
-    }
-
-    /// The verbs `update` and `patch`. Only a write may ask for them.
-    pub const fn change(group: &'static str, resource: &'static str) -> Self {
-        Self { group, resource, verbs: CHANGE }
-    }
-
     fn check(&self, effect: Effect) -> Result<(), &'static str> {
         let (resource, subresource) = self.resource.split_once('/').unwrap_or((self.resource, ""));
         if self.group.contains('*') || self.resource.contains('*') {
@@ -83,9 +58,7 @@ impl Roles {
         for info in actions {
             let rules = if info.effect == Effect::Read { &mut reader } else { &mut executor };
             for access in info.kubernetes {
-                access
-                    .check(info.effect)
-                    .map_err(|rule| CatalogError { action: info.name, problem: rule.into() })?;
+                access.check(info.effect).map_err(|rule| CatalogError::new(info.name, rule))?;
                 rules.entry((access.group, access.resource)).or_default().extend(access.verbs);
             }
         }

@@ -1,6 +1,7 @@
 use serde::ser::SerializeStruct;
 use serde::{Deserializer, Serialize, Serializer};
 
+use crate::catalog::call;
 use crate::{Catalog, parse};
 
 /// Gathers actions into a closed enum that implements [`Catalog`](crate::Catalog).
@@ -17,7 +18,10 @@ use crate::{Catalog, parse};
 /// }
 /// ```
 ///
-/// Either group may be left out. The enum gets `Debug`, `Clone`, `PartialEq`, `Serialize`, a strict
+/// A third group, `declared { Tool }`, adds the variant `Tool(`[`Declared`](crate::Declared)`<Self>)` for actions that
+/// are [declared at start-up](crate::DeclaredCatalog).
+///
+/// Any group may be left out. The enum gets `Debug`, `Clone`, `PartialEq`, `Serialize`, a strict
 /// `Deserialize`, and `From` for each action.
 ///
 /// It does not compile if two actions share a name, if a name is one that a provider refuses, if an action
@@ -29,6 +33,7 @@ macro_rules! catalog {
         $visibility:vis enum $catalog:ident {
             $(reads { $($(#[$read_meta:meta])* $read:ident($read_type:ty)),* $(,)? } $(,)?)?
             $(writes { $($(#[$write_meta:meta])* $write:ident($write_type:ty)),* $(,)? } $(,)?)?
+            $(declared { $(#[$declared_meta:meta])* $declared:ident $(,)? } $(,)?)?
         }
     ) => {
         $(#[$meta])*
@@ -36,6 +41,7 @@ macro_rules! catalog {
         $visibility enum $catalog {
             $($($(#[$read_meta])* $read($read_type),)*)?
             $($($(#[$write_meta])* $write($write_type),)*)?
+            $($(#[$declared_meta])* $declared($crate::Declared<$catalog>),)?
         }
 
         const _: () = {
@@ -50,25 +56,46 @@ macro_rules! catalog {
             );
         };
 
-        impl $crate::Catalog for $catalog {
-            fn __table() -> &'static $crate::__private::Table<Self> {
-                static TABLE: ::std::sync::OnceLock<$crate::__private::Table<$catalog>> =
-                    ::std::sync::OnceLock::new();
-                TABLE.get_or_init(|| {
-                    $crate::__private::Table::new(::std::vec![
-                        $($($crate::__private::Entry::read::<$read_type>(),)*)?
-                        $($($crate::__private::Entry::write::<$write_type>(),)*)?
-                    ])
-                })
-            }
+        const _: () = {
+            const DECLARED: &[&str] = &[$(::std::stringify!($declared))?];
+            static SLOT: $crate::__private::Slot<$catalog> = $crate::__private::Slot::new(
+                || ::std::vec![
+                    $($($crate::__private::Entry::read::<$read_type>(),)*)?
+                    $($($crate::__private::Entry::write::<$write_type>(),)*)?
+                ],
+                !DECLARED.is_empty(),
+            );
 
-            fn __view(&self) -> $crate::__private::View<'_, Self> {
-                match self {
-                    $($(Self::$read(action) => $crate::__private::View::read(action),)*)?
-                    $($(Self::$write(action) => $crate::__private::View::write(action),)*)?
+            impl $crate::Catalog for $catalog {
+                fn __table() -> &'static $crate::__private::Table<Self> {
+                    SLOT.get()
+                }
+
+                fn __view(&self) -> $crate::__private::View<'_, Self> {
+                    match self {
+                        $($(Self::$read(action) => $crate::__private::View::read(action),)*)?
+                        $($(Self::$write(action) => $crate::__private::View::write(action),)*)?
+                        $(Self::$declared(action) => action.__view(),)?
+                    }
                 }
             }
-        }
+
+            $(impl $crate::DeclaredCatalog for $catalog {
+                fn declare(
+                    actions: impl ::std::iter::IntoIterator<Item = $crate::Declaration>,
+                ) -> ::std::result::Result<(), $crate::CatalogError> {
+                    $crate::__private::declare(&SLOT, Self::$declared, actions)
+                }
+
+                #[allow(unreachable_patterns, reason = "the catalogue may have no typed action")]
+                fn as_declared(&self) -> ::std::option::Option<&$crate::Declared<Self>> {
+                    match self {
+                        Self::$declared(action) => ::std::option::Option::Some(action),
+                        _ => ::std::option::Option::None,
+                    }
+                }
+            })?
+        };
 
         impl $crate::__private::serde::Serialize for $catalog {
             fn serialize<S: $crate::__private::serde::Serializer>(
@@ -79,6 +106,7 @@ macro_rules! catalog {
                 match self {
                     $($(Self::$read(action) => $crate::__private::serialize(name, action, serializer),)*)?
                     $($(Self::$write(action) => $crate::__private::serialize(name, action, serializer),)*)?
+                    $(Self::$declared(action) => $crate::__private::serialize(name, action, serializer),)?
                 }
             }
         }
@@ -153,5 +181,5 @@ pub fn serialize<S: Serializer>(
 /// Reads a call strictly.
 pub fn deserialize<'de, C: Catalog, D: Deserializer<'de>>(deserializer: D) -> Result<C, D::Error> {
     let value = parse::from_deserializer(deserializer, parse::MAX_CALL_BYTES)?;
-    parse::call(value).map_err(serde::de::Error::custom)
+    call::whole(value).map_err(serde::de::Error::custom)
 }

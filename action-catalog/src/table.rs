@@ -1,10 +1,13 @@
 //! What the library knows about a catalogue's actions, with their types erased.
 
+use std::any::TypeId;
+use std::sync::OnceLock;
+
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::shape::Shape;
-use crate::{Effect, KubernetesAccess, ReadAction, WriteAction};
+use crate::{CatalogError, Effect, Grade, KubernetesAccess, NoUndo, ParseError, ReadAction, WriteAction};
 
 /// One action of a catalogue.
 #[derive(Debug)]
@@ -13,6 +16,9 @@ pub struct ActionInfo {
     pub(crate) effect: Effect,
     pub(crate) arguments: Shape,
     pub(crate) kubernetes: &'static [KubernetesAccess],
+    pub(crate) grade: Option<Grade>,
+    pub(crate) has_undo: bool,
+    pub(crate) is_declared: bool,
 }
 
 impl ActionInfo {
@@ -31,57 +37,76 @@ impl ActionInfo {
         self.arguments.fields().iter().map(|field| field.name.as_str())
     }
 
-    /// The doc comment of its struct.
+    /// The doc comment of its struct, or the description that was declared.
     pub fn description(&self) -> &str {
         &self.arguments.description
     }
+
+    /// How well a write is protected from a change after its approval. `None` for a read.
+    pub fn grade(&self) -> Option<Grade> {
+        self.grade
+    }
+
+    /// Whether it is a write that another can reverse.
+    pub fn has_undo(&self) -> bool {
+        self.has_undo
+    }
+
+    /// Whether a standing grant can cover it. That takes a conditional write with an undo.
+    pub fn can_be_granted(&self) -> bool {
+        self.has_undo && self.grade == Some(Grade::Conditional)
+    }
+
+    /// Whether it was declared at start-up, and is no Rust type.
+    pub fn is_declared(&self) -> bool {
+        self.is_declared
+    }
 }
 
-/// An action is defined in a way that cannot be enforced. No call of its catalogue parses.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("the action `{action}` cannot be in a catalogue: {problem}")]
-pub struct CatalogError {
-    pub(crate) action: &'static str,
-    pub(crate) problem: String,
-}
-
-/// Builds a call from checked arguments, or says where the action's own types refused them.
-type Build<C> = fn(&Value) -> Result<C, serde_path_to_error::Path>;
+/// Builds a call from arguments that fit their shape, or says why the action's own rules refuse them.
+pub(crate) type Build<C> = Box<dyn Fn(&Shape, &mut Value) -> Result<C, ParseError> + Send + Sync>;
 
 /// One row of a [`Table`].
 pub struct Entry<C> {
-    info: Result<ActionInfo, CatalogError>,
-    build: Build<C>,
+    pub(crate) info: Result<ActionInfo, CatalogError>,
+    pub(crate) build: Build<C>,
 }
 
 impl<C> Entry<C> {
     /// The row of a read.
     pub fn read<A: ReadAction + Into<C>>() -> Self {
-        Self::new::<A>(A::NAME, Effect::Read, A::KUBERNETES)
+        Self::new::<A>(A::NAME, A::KUBERNETES, None, false)
     }
 
     /// The row of a write.
     pub fn write<A: WriteAction + Into<C>>() -> Self {
-        Self::new::<A>(A::NAME, Effect::Write, A::KUBERNETES)
+        let has_undo = TypeId::of::<A::Undo>() != TypeId::of::<NoUndo>();
+        Self::new::<A>(A::NAME, A::KUBERNETES, Some(A::GRADE), has_undo)
     }
 
-    fn new<A>(name: &'static str, effect: Effect, kubernetes: &'static [KubernetesAccess]) -> Self
+    fn new<A>(
+        name: &'static str,
+        kubernetes: &'static [KubernetesAccess],
+        grade: Option<Grade>,
+        has_undo: bool,
+    ) -> Self
     where
         A: DeserializeOwned + schemars::JsonSchema + Into<C>,
     {
+        let effect = if grade.is_some() { Effect::Write } else { Effect::Read };
         let info = Shape::of_struct::<A>()
-            .map(|arguments| ActionInfo { name, effect, arguments, kubernetes })
-            .map_err(|problem| CatalogError { action: name, problem });
-        Self { info, build: |arguments| typed::<A>(arguments).map(A::into) }
+            .map(|arguments| ActionInfo {
+                name,
+                effect,
+                arguments,
+                kubernetes,
+                grade,
+                has_undo,
+                is_declared: false,
+            })
+            .map_err(|problem| CatalogError::new(name, problem));
+        Self { info, build: Box::new(|shape, arguments| shape.read::<A>(arguments).map(A::into)) }
     }
-}
-
-/// Keeps only the path of a failure, because serde's message quotes the input.
-pub(crate) fn typed<T: DeserializeOwned>(value: &Value) -> Result<T, serde_path_to_error::Path> {
-    // Tracking the path allocates for every key, so only a second, failing run pays for it.
-    T::deserialize(value)
-        .or_else(|_| serde_path_to_error::deserialize(value))
-        .map_err(|error| error.path().clone())
 }
 
 /// A catalogue's actions, compiled once.
@@ -93,15 +118,41 @@ pub struct Table<C> {
 impl<C> Table<C> {
     /// Gathers the rows.
     pub fn new(entries: Vec<Entry<C>>) -> Self {
-        let builders = entries.iter().map(|entry| entry.build).collect();
-        Self { actions: entries.into_iter().map(|entry| entry.info).collect(), builders }
+        let (actions, builders): (Vec<_>, _) = entries.into_iter().map(|it| (it.info, it.build)).unzip();
+        Self { actions: actions.into_iter().collect(), builders }
     }
 
     pub(crate) fn actions(&self) -> Result<&[ActionInfo], CatalogError> {
         self.actions.as_deref().map_err(Clone::clone)
     }
 
-    pub(crate) fn find(&self, name: &str) -> Result<Option<(&ActionInfo, Build<C>)>, CatalogError> {
-        Ok(self.actions()?.iter().zip(self.builders.iter().copied()).find(|(info, _)| info.name == name))
+    pub(crate) fn find(&self, name: &str) -> Result<Option<(&ActionInfo, &Build<C>)>, CatalogError> {
+        Ok(self.actions()?.iter().zip(&self.builders).find(|(info, _)| info.name == name))
+    }
+}
+
+/// Where a catalogue keeps its table. It is filled once, and never changes after that.
+pub struct Slot<C> {
+    pub(crate) table: OnceLock<Table<C>>,
+    pub(crate) typed: fn() -> Vec<Entry<C>>,
+    awaits_declarations: bool,
+    /// Stands in until then, so that an early use fails without closing the catalogue.
+    undeclared: OnceLock<Table<C>>,
+}
+
+impl<C> Slot<C> {
+    /// An empty one.
+    pub const fn new(typed: fn() -> Vec<Entry<C>>, awaits_declarations: bool) -> Self {
+        Self { table: OnceLock::new(), typed, awaits_declarations, undeclared: OnceLock::new() }
+    }
+
+    /// The table.
+    pub fn get(&self) -> &Table<C> {
+        let undeclared = || Table { actions: Err(CatalogError::undeclared()), builders: Vec::new() };
+        match self.table.get() {
+            Some(table) => table,
+            None if self.awaits_declarations => self.undeclared.get_or_init(undeclared),
+            None => self.table.get_or_init(|| Table::new((self.typed)())),
+        }
     }
 }

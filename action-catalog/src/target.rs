@@ -24,16 +24,30 @@ fn is_encoded(byte: u8) -> bool {
 impl Target {
     /// Joins segments, the widest first.
     pub fn new<S: AsRef<str>>(segments: impl IntoIterator<Item = S>) -> Self {
-        let mut path = String::with_capacity(64);
+        let mut target = Self::with_room();
         for (index, segment) in segments.into_iter().enumerate() {
-            if index > 0 {
-                path.push('/');
-            }
-            for byte in segment.as_ref().bytes() {
-                if is_plain(byte) { path.push(byte.into()) } else { path.push_str(&format!("%{byte:02X}")) }
-            }
+            target.append(index > 0, segment.as_ref());
         }
-        Self(path)
+        target
+    }
+
+    pub(crate) fn with_room() -> Self {
+        Self(String::with_capacity(64))
+    }
+
+    /// Adds a segment to a target that has no empty one.
+    pub(crate) fn push(&mut self, segment: &str) {
+        self.append(!self.0.is_empty(), segment);
+    }
+
+    fn append(&mut self, follows: bool, segment: &str) {
+        let path = &mut self.0;
+        if follows {
+            path.push('/');
+        }
+        for byte in segment.bytes() {
+            if is_plain(byte) { path.push(byte.into()) } else { path.push_str(&format!("%{byte:02X}")) }
+        }
     }
 
     /// The path.

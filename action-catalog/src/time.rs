@@ -10,7 +10,7 @@ use crate::InvalidValue;
 
 const RULE: &str = "a real date and time in UTC, such as 2026-03-01T14:02:00Z";
 const PATTERN: &str = "^(19[7-9][0-9]|[2-9][0-9]{3})-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])\
-                       T([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9](\\.[0-9]{1,9})?Z$";
+                       T([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9](\\.[0-9]{1,9})?(Z|\\+00:00)$";
 /// The last moment of the year 9999, where RFC 3339 ends.
 const LATEST: Duration = Duration::new(253_402_300_799, 999_999_999);
 
@@ -133,6 +133,8 @@ impl TryFrom<Ends> for Window {
 }
 
 impl Window {
+    pub(crate) const ALL: Self = Self { start: Timestamp(Duration::ZERO), end: Timestamp(LATEST) };
+
     /// Refuses a start after the end.
     pub fn new(start: impl Into<Timestamp>, end: impl Into<Timestamp>) -> Result<Self, InvalidValue> {
         let (start, end) = (start.into(), end.into());
@@ -145,6 +147,12 @@ impl Window {
     pub fn ending_at(end: impl Into<Timestamp>, length: Duration) -> Self {
         let end = end.into();
         Self { start: end.saturating_sub(length), end }
+    }
+
+    /// Its end moved up to `now`, and its start only as far as `longest` demands.
+    pub(crate) fn stretched_to(self, now: Timestamp, longest: Duration) -> Self {
+        let end = self.end.max(now);
+        Self { start: self.start.max(end.saturating_sub(longest)), end }
     }
 
     /// Its first moment.

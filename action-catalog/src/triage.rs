@@ -5,7 +5,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 use crate::shape::Shape;
-use crate::{Catalog, CatalogError, Confidence, ParseError, parse, table};
+use crate::{Catalog, CatalogError, Confidence, ParseError, parse};
 
 /// The longest triage result, in bytes of JSON.
 pub const MAX_TRIAGE_BYTES: usize = 256 * 1024;
@@ -46,7 +46,7 @@ struct Fields<Call> {
 /// The shape of a result whose call is null.
 pub(crate) fn shape() -> Result<&'static Shape, CatalogError> {
     static SHAPE: LazyLock<Result<Shape, String>> = LazyLock::new(Shape::of_struct::<Fields<()>>);
-    SHAPE.as_ref().map_err(|problem| CatalogError { action: "triage", problem: problem.clone() })
+    SHAPE.as_ref().map_err(|problem| CatalogError::new("triage", problem))
 }
 
 impl<C: Catalog> Triage<C> {
@@ -63,7 +63,7 @@ impl<C: Catalog> Triage<C> {
     fn checked(mut value: Value) -> Result<Self, ParseError> {
         let (shape, call) = (shape()?, value.get_mut(CALL).map(Value::take).filter(|call| !call.is_null()));
         shape.check(&mut value)?;
-        let mut fields: Fields<Option<C>> = table::typed(&value).map_err(|path| shape.refused_at(&path))?;
+        let mut fields: Fields<Option<C>> = shape.read(&value)?;
         // Through `from_value`, so that a call is held to its own size limit here too.
         fields.call = call.as_ref().map(C::from_value).transpose().map_err(|error| error.inside(CALL))?;
         Ok(Self(fields))

@@ -1,6 +1,7 @@
+use std::any::Any;
 use std::fmt;
 
-use crate::{Confidence, Effect, Level, ReadPermit, Window};
+use crate::{Catalog, Confidence, Effect, Level, Window};
 
 /// What may happen to a call. Its `Display` gives the reason, and is safe to log.
 #[derive(Debug)]
@@ -37,10 +38,31 @@ impl<C> fmt::Display for Verdict<C> {
     }
 }
 
+/// The right to run one read. Only [`Investigation::decide`](crate::Investigation::decide) makes one, and a reader takes it by value.
+///
+/// Neither `Clone` nor `Deserialize`: either would get round the budget.
+#[derive(Debug)]
+#[must_use]
+pub struct ReadPermit<A>(pub(crate) A);
+
+impl<A> ReadPermit<A> {
+    /// The read that was permitted.
+    pub fn action(&self) -> &A {
+        &self.0
+    }
+}
+
+impl<C: Catalog> ReadPermit<C> {
+    /// The same permit, typed as one action of the catalogue; or this permit again if it is for another.
+    pub fn narrow<A: Any + Clone>(self) -> Result<ReadPermit<A>, Self> {
+        self.0.narrow().map(ReadPermit).map_err(Self)
+    }
+}
+
 /// What a write that the policy admits still needs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Authority {
-    /// An approval of its own (R4).
+    /// An approval of its own: at R4, and always for a write that has no undo or is not conditional.
     Approval,
     /// An approval of its own, or a signed grant that covers it (R5 and R6).
     ApprovalOrGrant,
@@ -65,7 +87,7 @@ pub enum Reason {
     /// The level is too low for this effect.
     #[error("a {effect} does not run at level {level}")]
     Level {
-        /// The policy's level.
+        /// The policy's level for this action.
         level: Level,
         /// What the call would do.
         effect: Effect,
@@ -123,4 +145,7 @@ pub enum Reason {
     /// A read was offered where only a write belongs.
     #[error("the call is a read, not a write")]
     NotAWrite,
+    /// A grant was offered for a write that no grant can cover.
+    #[error("a write that cannot be undone, or is not conditional, needs an approval of its own")]
+    NeedsOwnApproval,
 }

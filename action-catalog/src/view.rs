@@ -1,18 +1,43 @@
 //! The action inside a call, with its type erased.
 
 use std::any::Any;
+use std::borrow::Cow;
 
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::{ReadAction, Target, Window, WriteAction};
+use crate::{NoUndo, ReadAction, Target, Window, WriteAction};
 
-/// The action inside a call.
-pub struct View<'a, C>(pub(crate) Side<'a, C>);
+/// The action inside a call, and its undo if it has one.
+pub struct View<'a, C>(pub(crate) Side<'a>, pub(crate) Option<Undo<C>>);
 
-pub(crate) enum Side<'a, C> {
+/// From a write and its receipt to the call that reverses it.
+type Undo<C> = fn(&dyn Any, &Value) -> Option<C>;
+
+/// An undo that is a call of the catalogue `C`, or is [`NoUndo`]. `Kind` only keeps the two impls apart.
+#[diagnostic::on_unimplemented(message = "the undo `{Self}` is not in the catalogue `{C}`")]
+pub trait UndoIn<C, Kind>: Sized {
+    /// Makes it a call.
+    const INTO_CALL: Option<fn(Self) -> C>;
+}
+
+/// See [`UndoIn`].
+pub enum Listed {}
+
+/// See [`UndoIn`].
+pub enum Absent {}
+
+impl<C: From<A>, A> UndoIn<C, Listed> for A {
+    const INTO_CALL: Option<fn(A) -> C> = Some(C::from);
+}
+
+impl<C> UndoIn<C, Absent> for NoUndo {
+    const INTO_CALL: Option<fn(Self) -> C> = None;
+}
+
+pub(crate) enum Side<'a> {
     Read(&'a dyn AnyRead),
-    Write(&'a dyn AnyWrite<C>),
+    Write(&'a dyn AnyWrite),
 }
 
 /// Calls a method that reads and writes both have.
@@ -29,15 +54,19 @@ pub(crate) use either;
 impl<'a, C> View<'a, C> {
     /// Views a read.
     pub fn read<A: ReadAction>(action: &'a A) -> Self {
-        Self(Side::Read(action))
+        Self(Side::Read(action), None)
     }
 
     /// Views a write. The bound is what keeps its undo in the same catalogue.
-    pub fn write<A: WriteAction>(action: &'a A) -> Self
+    pub fn write<A: WriteAction, Kind>(action: &'a A) -> Self
     where
-        C: From<A::Undo>,
+        A::Undo: UndoIn<C, Kind>,
     {
-        Self(Side::Write(action))
+        let undo: Undo<C> = |action, receipt| {
+            let undo = action.downcast_ref::<A>()?.undo(&A::Receipt::deserialize(receipt).ok()?);
+            <A::Undo as UndoIn<C, Kind>>::INTO_CALL.map(|into_call| into_call(undo))
+        };
+        Self(Side::Write(action), <A::Undo as UndoIn<C, Kind>>::INTO_CALL.and(Some(undo)))
     }
 }
 
@@ -46,19 +75,18 @@ pub(crate) trait AnyRead: Any {
     fn target(&self) -> Target;
     fn describe(&self) -> String;
     fn validate(&self) -> Result<(), &'static str>;
-    fn arguments(&self) -> Option<Value>;
-    fn window(&self) -> Window;
+    fn arguments(&self) -> Option<Cow<'_, Value>>;
+    fn window(&self) -> Option<Window>;
     fn max_records(&self) -> u32;
 }
 
-pub(crate) trait AnyWrite<C>: Any {
+pub(crate) trait AnyWrite: Any {
     fn name(&self) -> &'static str;
     fn target(&self) -> Target;
     fn describe(&self) -> String;
     fn validate(&self) -> Result<(), &'static str>;
-    fn arguments(&self) -> Option<Value>;
+    fn arguments(&self) -> Option<Cow<'_, Value>>;
     fn blast_radius(&self) -> u32;
-    fn undo(&self, receipt: &Value) -> Option<C>;
 }
 
 macro_rules! forward_shared_methods {
@@ -79,8 +107,8 @@ macro_rules! forward_shared_methods {
             $action::validate(self)
         }
 
-        fn arguments(&self) -> Option<Value> {
-            serde_json::to_value(self).ok()
+        fn arguments(&self) -> Option<Cow<'_, Value>> {
+            serde_json::to_value(self).ok().map(Cow::Owned)
         }
     };
 }
@@ -88,8 +116,8 @@ macro_rules! forward_shared_methods {
 impl<A: ReadAction> AnyRead for A {
     forward_shared_methods!(ReadAction);
 
-    fn window(&self) -> Window {
-        ReadAction::window(self)
+    fn window(&self) -> Option<Window> {
+        A::HAS_WINDOW.then(|| ReadAction::window(self))
     }
 
     fn max_records(&self) -> u32 {
@@ -97,14 +125,10 @@ impl<A: ReadAction> AnyRead for A {
     }
 }
 
-impl<A: WriteAction, C: From<A::Undo>> AnyWrite<C> for A {
+impl<A: WriteAction> AnyWrite for A {
     forward_shared_methods!(WriteAction);
 
     fn blast_radius(&self) -> u32 {
         WriteAction::blast_radius(self)
-    }
-
-    fn undo(&self, receipt: &Value) -> Option<C> {
-        Some(WriteAction::undo(self, &A::Receipt::deserialize(receipt).ok()?).into())
     }
 }

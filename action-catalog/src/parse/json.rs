@@ -8,14 +8,7 @@ use serde_json::map::Entry;
 use serde_json::{Map, Number, Value};
 
 use super::{MAX_DEPTH, ParseError, ParseErrorKind};
-
-/// If the host turns on `arbitrary_precision`, a fraction arrives as a map with this one key.
-const NUMBER_KEY: &str = "$serde_json::private::Number";
-
-/// Whether the host has turned that on. If not, the key is one like any other.
-fn numbers_are_text() -> bool {
-    "1.00".parse::<Number>().is_ok_and(|number| number.to_string() == "1.00")
-}
+use crate::ordered::{NUMBER_KEY, numbers_are_text};
 
 pub(crate) fn from_text(text: &[u8], limit: usize) -> Result<Value, ParseError> {
     if text.len() > limit {

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::Catalog;
+use crate::path::{self, Step};
 use crate::shape::{Kind, Shape};
 use crate::view::either;
 
@@ -11,6 +12,9 @@ use crate::view::either;
 ///
 /// A range also applies to a string that is a decimal number. Each item of a list must be inside the bound.
 /// An absent or null argument is outside every bound, and so is an empty list: to many systems it means "all".
+///
+/// A nested argument is named with dots, through lists too: `edits.path` is the `path` of each edit. In a map,
+/// `labels.team` is one entry, `labels.*` every value and `labels.@keys` every key. A backslash makes a dot part of a name.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Bound {
@@ -50,9 +54,17 @@ impl Bound {
     }
 
     pub(super) fn holds_at(&self, arguments: &Value, path: &str) -> bool {
-        path.split('.')
-            .try_fold(arguments, |value, name| value.get(name))
-            .is_some_and(|value| self.holds(value))
+        let (step, rest) = path::split(path);
+        let holds = |value: &Value| rest.map_or_else(|| self.holds(value), |rest| self.holds_at(value, rest));
+        match (arguments, step) {
+            (Value::Array(items), _) => !items.is_empty() && items.iter().all(|it| self.holds_at(it, path)),
+            (Value::Object(members), Step::Name(name)) => members.get(&*name).is_some_and(holds),
+            (Value::Object(members), Step::Values) => !members.is_empty() && members.values().all(holds),
+            (Value::Object(members), Step::Keys) => {
+                !members.is_empty() && members.keys().all(|key| holds(&key.as_str().into()))
+            }
+            _ => false,
+        }
     }
 
     fn holds(&self, value: &Value) -> bool {
@@ -70,20 +82,62 @@ impl Bound {
 
     /// Refuses a bound that limits nothing, or that names what the argument can never be.
     pub(super) fn fits(&self, arguments: &Shape, path: &str) -> Result<(), &'static str> {
-        let shape = path.split('.').try_fold(arguments, |shape, name| Some(&shape.field(name)?.shape));
-        let shape = shape.ok_or("the action has no such argument")?;
-        let shape = shape.item().unwrap_or(shape).without_null();
+        let (any_key, mut shapes) = (Shape::text(), vec![arguments]);
+        for step in path::steps(path) {
+            shapes =
+                shapes.into_iter().flat_map(|it| follow(it, &step, &any_key)).flat_map(contents).collect();
+        }
+        if shapes.is_empty() {
+            return Err("the action has no such argument");
+        }
         let (min, max) = (self.min.unwrap_or(f64::MIN), self.max.unwrap_or(f64::MAX));
-        let numeric = matches!(shape.kind, Kind::Integer { .. } | Kind::Number { .. } | Kind::Text { .. });
+        let numeric = shapes.iter().any(|shape| {
+            matches!(
+                shape.kind,
+                Kind::Integer { .. } | Kind::Number { .. } | Kind::Literal(_) | Kind::Text { .. } | Kind::Any
+            )
+        });
+        let can_take = |value: &Value| shapes.iter().any(|shape| shape.check(&mut value.clone()).is_ok());
         match (self.min.or(self.max), &self.one_of) {
             (None, None) => Err("give `min`, `max` or `one_of`"),
             (Some(_), _) if !numeric => Err("the argument is not a number"),
             _ if !(min.is_finite() && max.is_finite() && min <= max) => Err("no number is in the range"),
-            (_, Some(values)) if values.iter().any(|value| shape.check(&mut value.clone()).is_err()) => {
+            (_, Some(values)) if !values.iter().all(can_take) => {
                 Err("`one_of` has a value that the argument cannot take")
             }
             _ => Ok(()),
         }
+    }
+}
+
+/// The shapes that `step` can lead to from `shape`. `any_key` is the shape of a key that has no rule.
+fn follow<'a>(shape: &'a Shape, step: &Step<'_>, any_key: &'a Shape) -> Vec<&'a Shape> {
+    let object = match &shape.kind {
+        Kind::Any => return vec![shape],
+        Kind::Object(object) => object,
+        _ => return Vec::new(),
+    };
+    let (rest, fields) = (object.rest.as_deref(), object.fields.iter().map(|field| &field.shape));
+    match step {
+        Step::Name(name) => {
+            let entry = || rest.filter(|rest| rest.admits_key(name)).map(|rest| &rest.value);
+            object.field(name).map(|field| &field.shape).or_else(entry).into_iter().collect()
+        }
+        Step::Values => fields.chain(rest.map(|rest| &rest.value)).collect(),
+        Step::Keys => vec![rest.and_then(|rest| rest.names.as_ref()).unwrap_or(any_key)],
+    }
+}
+
+/// What a bound can meet in a value of this shape: it looks into lists and unions, and never passes null.
+fn contents(shape: &Shape) -> Vec<&Shape> {
+    match &shape.kind {
+        Kind::Null => Vec::new(),
+        Kind::AnyOf(options) => options.iter().flat_map(contents).collect(),
+        Kind::List { item, .. } if matches!(item.without_null().kind, Kind::List { .. }) => {
+            contents(item).into_iter().chain([&**item]).collect()
+        }
+        Kind::List { item, .. } => contents(item),
+        _ => vec![shape],
     }
 }
 

@@ -15,6 +15,8 @@ const FORMAT_VERSION: u32 = 1;
 pub(super) struct Settings {
     version: u32,
     pub(super) level: Level,
+    #[serde(deserialize_with = "written::levels")]
+    pub(super) levels: BTreeMap<String, Level>,
     targets: Vec<String>,
     #[serde(deserialize_with = "written::list")]
     pub(super) actions: Option<Vec<String>>,
@@ -26,6 +28,7 @@ pub(super) struct Settings {
     pub(super) max_records: u32,
     pub(super) query_budget: u32,
     min_confidence: f64,
+    pub(super) ask_confidence: bool,
     stop_all: bool,
     stop: Vec<String>,
 }
@@ -35,6 +38,7 @@ impl Default for Settings {
         Self {
             version: FORMAT_VERSION,
             level: Level::default(),
+            levels: BTreeMap::new(),
             targets: Vec::new(),
             actions: None,
             bounds: BTreeMap::new(),
@@ -43,6 +47,7 @@ impl Default for Settings {
             max_records: 1_000,
             query_budget: 20,
             min_confidence: 0.7,
+            ask_confidence: true,
             stop_all: false,
             stop: Vec::new(),
         }
@@ -69,6 +74,12 @@ impl<C: Catalog> PolicyBuilder<C> {
     /// The level. The default is R2.
     pub fn level(mut self, level: Level) -> Self {
         self.settings.level = level;
+        self
+    }
+
+    /// Lowers the level for one action. It never raises it above the policy's own.
+    pub fn lower_level(mut self, action: &str, level: Level) -> Self {
+        self.settings.levels.insert(action.into(), level);
         self
     }
 
@@ -120,6 +131,13 @@ impl<C: Catalog> PolicyBuilder<C> {
         self
     }
 
+    /// Whether a write needs a stated confidence. The default is true. A provider's tool call has none, so turn this
+    /// off for a tool-calling agent. A confidence that is stated anyway must still meet the threshold.
+    pub fn ask_confidence(mut self, ask: bool) -> Self {
+        self.settings.ask_confidence = ask;
+        self
+    }
+
     /// Shares the kill switches of an earlier policy, so that reloading a policy lifts no stop, and the stops
     /// in the new one reach investigations that are already open.
     pub fn switches(mut self, switches: &Switches<C>) -> Self {
@@ -139,7 +157,7 @@ impl<C: Catalog> PolicyBuilder<C> {
                 .find(|info| info.name == name)
                 .ok_or_else(|| PolicyError::UnknownAction(name.clone()))
         };
-        for name in settings.actions.iter().flatten().chain(&settings.stop) {
+        for name in settings.actions.iter().flatten().chain(&settings.stop).chain(settings.levels.keys()) {
             find(name)?;
         }
         for (name, bounds) in &settings.bounds {
@@ -201,4 +219,7 @@ pub enum PolicyError {
     /// An investigation's window is longer than this limit.
     #[error("the incident's window is longer than the limit of {}", humantime::format_duration(*.0))]
     WindowTooLong(Duration),
+    /// The text is not what [`Investigation::save`](crate::Investigation::save) writes in this release.
+    #[error("not a saved investigation of version 1")]
+    NotAnInvestigation,
 }

@@ -42,6 +42,11 @@ impl<C: Catalog> Policy<C> {
         self.rules.settings.level
     }
 
+    /// The level of one action: the policy's, unless it was lowered for that action.
+    pub fn level_of(&self, action: &str) -> Level {
+        self.rules.settings.levels.get(action).map_or(self.level(), |lowered| self.level().min(*lowered))
+    }
+
     /// The confidence below which nothing runs.
     pub fn min_confidence(&self) -> Confidence {
         self.rules.min_confidence
@@ -70,8 +75,8 @@ impl<C: Catalog> Policy<C> {
             return Err(Reason::NotAWrite);
         }
         self.check_rules(call)?;
-        self.may_run(Effect::Write, confidence)?;
-        Ok(self.authority())
+        self.may_run(call.name(), Effect::Write, confidence)?;
+        Ok(self.authority(call.name()))
     }
 
     /// The actions that are not refused whatever their arguments, as of now.
@@ -85,7 +90,8 @@ impl<C: Catalog> Policy<C> {
 
     /// Those of them that can be more than advice.
     pub(crate) fn runnable_actions(&self) -> impl Iterator<Item = &'static ActionInfo> {
-        self.admitted_actions().filter(|info| self.may_run(info.effect, Some(Confidence::CERTAIN)).is_ok())
+        self.admitted_actions()
+            .filter(|info| self.may_run(info.name, info.effect, Some(Confidence::CERTAIN)).is_ok())
     }
 
     /// The checks whose failure is a refusal.
@@ -128,8 +134,9 @@ impl<C: Catalog> Policy<C> {
     /// The part of [`Self::check_rules`] that does not depend on the arguments.
     fn admit_action(&self, name: &str, effect: Effect) -> Result<(), Reason> {
         let listed = |names: &Vec<String>| names.iter().any(|listed| listed == name);
-        if self.level() < Level::R2 {
-            Err(Reason::Level { level: self.level(), effect })
+        let level = self.level_of(name);
+        if level < Level::R2 {
+            Err(Reason::Level { level, effect })
         } else if !self.rules.settings.actions.as_ref().is_none_or(listed) {
             Err(Reason::ActionNotAllowed)
         } else {
@@ -138,19 +145,30 @@ impl<C: Catalog> Policy<C> {
     }
 
     /// The checks whose failure leaves a call as advice.
-    pub(crate) fn may_run(&self, effect: Effect, confidence: Option<Confidence>) -> Result<(), Reason> {
-        let (level, threshold) = (self.level(), self.min_confidence());
+    pub(crate) fn may_run(
+        &self,
+        name: &str,
+        effect: Effect,
+        confidence: Option<Confidence>,
+    ) -> Result<(), Reason> {
+        let (level, threshold) = (self.level_of(name), self.min_confidence());
         match (effect, confidence) {
             (Effect::Read, _) if level < Level::R3 => Err(Reason::Level { level, effect }),
             (Effect::Write, _) if level < Level::R4 => Err(Reason::Level { level, effect }),
-            (Effect::Write, None) => Err(Reason::NoConfidence),
+            (Effect::Write, None) if self.rules.settings.ask_confidence => Err(Reason::NoConfidence),
             (_, Some(stated)) if stated < threshold => Err(Reason::LowConfidence { stated, threshold }),
             _ => Ok(()),
         }
     }
 
-    pub(crate) fn authority(&self) -> Authority {
-        if self.level() >= Level::R5 { Authority::ApprovalOrGrant } else { Authority::Approval }
+    pub(crate) fn authority(&self, name: &str) -> Authority {
+        let can_be_granted =
+            || self.rules.actions.iter().any(|info| info.name == name && info.can_be_granted());
+        if self.level_of(name) >= Level::R5 && can_be_granted() {
+            Authority::ApprovalOrGrant
+        } else {
+            Authority::Approval
+        }
     }
 
     pub(crate) fn max_window(&self) -> Duration {

@@ -8,7 +8,7 @@ use std::time::Duration;
 use serde::de::{Deserialize, Deserializer, Error, MapAccess, Visitor};
 
 use super::Bound;
-use crate::parse_duration;
+use crate::{Level, parse_duration};
 
 pub(super) fn duration<'de, D: Deserializer<'de>>(input: D) -> Result<Duration, D::Error> {
     parse_duration(&String::deserialize(input)?).map_err(Error::custom)
@@ -25,6 +25,10 @@ pub(super) fn bounds<'de, D: Deserializer<'de>>(
 ) -> Result<BTreeMap<String, BTreeMap<String, Bound>>, D::Error> {
     let Unique(actions) = Unique::<Unique<Bound>>::deserialize(input)?;
     Ok(actions.into_iter().map(|(action, Unique(bounds))| (action, bounds)).collect())
+}
+
+pub(super) fn levels<'de, D: Deserializer<'de>>(input: D) -> Result<BTreeMap<String, Level>, D::Error> {
+    Unique::deserialize(input).map(|Unique(levels)| levels)
 }
 
 struct Unique<T>(BTreeMap<String, T>);
@@ -48,7 +52,7 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for UniqueVisitor<T> {
         let mut map = BTreeMap::new();
         while let Some(key) = input.next_key::<String>()? {
             if map.contains_key(&key) {
-                return Err(Error::custom(format_args!("duplicate key {key:?} in `bounds`")));
+                return Err(Error::custom(format_args!("duplicate key {key:?} in `bounds` or `levels`")));
             }
             map.insert(key, input.next_value()?);
         }

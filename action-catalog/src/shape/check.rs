@@ -1,11 +1,18 @@
 //! A value against its shape.
 
-use serde_json::{Map, Value};
-use serde_path_to_error::{Path, Segment};
+use std::collections::HashSet;
+use std::ops::RangeBounds;
 
-use super::{Field, Kind, Shape, field_list};
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Number, Value};
+use serde_path_to_error::Segment;
+
+use super::{Class, Kind, MAX_EXACT, Object, Shape};
 use crate::ParseError;
 use crate::ParseErrorKind::{self, InvalidValue, MissingField, OutOfRange, UnknownField, WrongType};
+
+/// Stands for a map's key in an error's path. The key is input, and could be a secret.
+const SOME_KEY: &str = "*";
 
 impl Shape {
     /// Also rewrites an integer such as `3.0` to `3`: JSON Schema calls them equal, and serde does not.
@@ -13,51 +20,71 @@ impl Shape {
         let require = |holds: bool, kind| if holds { Ok(()) } else { Err(self.refuse(kind)) };
         match (&self.kind, value) {
             (Kind::Null, Value::Null) | (Kind::Boolean, Value::Bool(_)) => Ok(()),
-            (&Kind::Integer { min, max }, Value::Number(number)) => {
-                // Exact, because `min` and `max` are within ±(2^53 - 1).
+            (&Kind::Integer { min, max, step }, Value::Number(number)) => {
+                // Exact, because both ends are within ±(2^53 - 1).
                 let float = number.as_f64().unwrap_or(f64::NAN);
+                let (min, max) = (min.unwrap_or(-MAX_EXACT), max.unwrap_or(MAX_EXACT));
                 require((min as f64..=max as f64).contains(&float), OutOfRange)?;
                 if !number.is_i64() {
                     require(float.fract() == 0.0, WrongType)?;
                     *number = (float as i64).into();
                 }
-                Ok(())
+                require(step == 1 || float as i64 % step == 0, OutOfRange)
             }
-            (&Kind::Number { min, max }, Value::Number(number)) => {
-                require(number.as_f64().is_some_and(|number| (min..=max).contains(&number)), OutOfRange)
+            (&Kind::Number { min, max, as_written }, Value::Number(number)) => {
+                require(number.as_f64().is_some_and(|number| (min, max).contains(&number)), OutOfRange)?;
+                if as_written { settle(number) } else { Ok(()) }
             }
-            (Kind::Text { length, pattern }, Value::String(text)) => {
+            (Kind::Text { length, pattern, format }, Value::String(text)) => {
                 require(length.admits(text.chars().count()), InvalidValue)?;
-                require(pattern.as_ref().is_none_or(|pattern| pattern.regex.is_match(text)), InvalidValue)
+                require(pattern.as_ref().is_none_or(|pattern| pattern.matches(text)), InvalidValue)?;
+                require(format.is_none_or(|format| (format.admits)(text)), InvalidValue)
             }
             (Kind::Choice(names), Value::String(text)) => require(names.contains(text), InvalidValue),
-            (Kind::List { length, item }, Value::Array(items)) => {
-                require(length.admits(items.len()), OutOfRange)?;
-                let mut items = items.iter_mut().enumerate();
-                items.try_for_each(|(index, value)| item.check(value).map_err(|error| error.inside(index)))
+            (Kind::Literal(values), value) if self.class() == Some(Class::of(value)) => {
+                require(check_free(value).is_ok() && values.contains(value), InvalidValue)
             }
-            (Kind::Object(fields), Value::Object(object)) => check_object(fields, object),
+            (Kind::List { length, item, unique }, Value::Array(items)) => {
+                require(length.admits(items.len()), OutOfRange)?;
+                for (index, value) in items.iter_mut().enumerate() {
+                    item.check(value).map_err(|error| error.inside(index))?;
+                }
+                require(!unique || items.iter().collect::<HashSet<_>>().len() == items.len(), InvalidValue)
+            }
+            (Kind::Object(object), Value::Object(members)) => {
+                object.check(members).map_err(|error| self.explain(object, error))?;
+                require(object.length.admits(members.len()), OutOfRange)
+            }
             (Kind::AnyOf(options), value) => match options.as_slice() {
                 [_, Self { kind: Kind::Null, .. }] if value.is_null() => Ok(()),
                 [shape, Self { kind: Kind::Null, .. }] => shape.check(value),
-                _ => require(options.iter().any(|option| option.check(value).is_ok()), InvalidValue),
+                _ => {
+                    let class = Class::of(value);
+                    let mut options = options.iter().filter(|it| it.class().is_none_or(|it| it == class));
+                    require(options.any(|option| option.check(value).is_ok()), InvalidValue)
+                }
             },
+            (Kind::Any, value) => check_free(value),
             _ => Err(self.refuse(WrongType)),
         }
     }
 
-    /// The error for a value that fits its shape, and that its Rust type still refused.
-    pub(crate) fn refused_at(&self, path: &Path) -> ParseError {
-        self.refused_along(&path.iter().collect::<Vec<_>>())
+    /// Reads a value that fits this shape as its Rust type, which can still refuse it.
+    pub(crate) fn read<T: DeserializeOwned>(&self, value: &Value) -> Result<T, ParseError> {
+        // Tracking the path allocates for every key, so only a second, failing run pays for it.
+        let read = T::deserialize(value).or_else(|_| serde_path_to_error::deserialize(value));
+        // Only the path is kept, because serde's message quotes the input.
+        read.map_err(|error| self.refused_along(&error.path().iter().collect::<Vec<_>>()))
     }
 
     fn refused_along(&self, path: &[&Segment]) -> ParseError {
-        let deeper = match path {
-            [Segment::Map { key }, rest @ ..] => {
-                self.field(key).map(|field| field.shape.refused_along(rest).inside(&field.name))
-            }
-            [Segment::Seq { index }, rest @ ..] => {
-                self.item().map(|item| item.refused_along(rest).inside(index))
+        let deeper = match (path, &self.without_null().kind) {
+            ([Segment::Map { key }, path @ ..], Kind::Object(object)) => match object.field(key) {
+                Some(field) => Some(field.shape.refused_along(path).inside(&field.name)),
+                None => object.rest.as_ref().map(|rest| rest.value.refused_along(path).inside(SOME_KEY)),
+            },
+            ([Segment::Seq { index }, path @ ..], Kind::List { item, .. }) => {
+                Some(item.refused_along(path).inside(index))
             }
             _ => None,
         };
@@ -67,10 +94,17 @@ impl Shape {
         })
     }
 
+    /// An object that can hold nothing says why, if it has a rule.
+    #[cold]
+    fn explain(&self, object: &Object, error: ParseError) -> ParseError {
+        let holds_nothing = object.fields.is_empty() && object.rest.is_none();
+        if holds_nothing && self.rule.is_some() { self.refuse(UnknownField) } else { error }
+    }
+
     #[cold]
     fn refuse(&self, kind: ParseErrorKind) -> ParseError {
         let expected = match (&self.kind, kind) {
-            (Kind::Object(fields), WrongType) => format!("an object with {}", field_list(fields)),
+            (Kind::Object(object), WrongType) => object.in_words(),
             (Kind::Text { .. }, WrongType) if self.rule.is_some() => format!("a string: {}", self.in_words()),
             _ => self.in_words(),
         };
@@ -78,24 +112,51 @@ impl Shape {
     }
 }
 
-fn check_object(fields: &[Field], object: &mut Map<String, Value>) -> Result<(), ParseError> {
-    let mut required = 0;
-    for (key, value) in object.iter_mut() {
-        let Some(field) = fields.iter().find(|field| field.name == *key) else {
-            return Err(ParseError::new(
-                UnknownField,
-                format_args!("unknown field; give {}", field_list(fields)),
-            ));
-        };
-        field.shape.check(value).map_err(|error| error.inside(&field.name))?;
-        required += usize::from(field.required);
+impl Object {
+    fn check(&self, members: &mut Map<String, Value>) -> Result<(), ParseError> {
+        let mut required = 0;
+        for (key, value) in members.iter_mut() {
+            if let Some(field) = self.field(key) {
+                field.shape.check(value).map_err(|error| error.inside(&field.name))?;
+                required += usize::from(field.required);
+            } else if let Some(rest) = self.rest.as_ref().filter(|rest| rest.admits_key(key)) {
+                rest.value.check(value).map_err(|error| error.inside(SOME_KEY))?;
+            } else {
+                return Err(ParseError::new(
+                    UnknownField,
+                    format_args!("unknown field; give {}", self.contents()),
+                ));
+            }
+        }
+        let mut wanted = self.fields.iter().filter(|field| field.required);
+        if required == wanted.clone().count() {
+            return Ok(());
+        }
+        wanted.find(|field| !members.contains_key(&field.name)).map_or(Ok(()), |field| {
+            let advice = format!("missing; expected {}", field.shape.in_words());
+            Err(ParseError::new(MissingField, advice).inside(&field.name))
+        })
     }
-    let mut wanted = fields.iter().filter(|field| field.required);
-    if required == wanted.clone().count() {
-        return Ok(());
+}
+
+/// Free JSON is still held to the rule for numbers.
+pub(super) fn check_free(value: &mut Value) -> Result<(), ParseError> {
+    match value {
+        Value::Number(number) => settle(number),
+        Value::Array(items) => items.iter_mut().try_for_each(check_free),
+        Value::Object(members) => members.values_mut().try_for_each(check_free),
+        _ => Ok(()),
     }
-    wanted.find(|field| !object.contains_key(&field.name)).map_or(Ok(()), |field| {
-        let advice = format!("missing; expected {}", field.shape.in_words());
-        Err(ParseError::new(MissingField, advice).inside(&field.name))
-    })
+}
+
+/// Gives a number the one spelling that it has once it is signed. A larger one may have been rounded already.
+fn settle(number: &mut Number) -> Result<(), ParseError> {
+    let Some(float) = number.as_f64().filter(|float| float.abs() <= MAX_EXACT as f64) else {
+        let advice = format_args!("expected a number from -{MAX_EXACT} to {MAX_EXACT}");
+        return Err(ParseError::new(OutOfRange, advice));
+    };
+    if float.fract() == 0.0 {
+        *number = (float as i64).into();
+    }
+    Ok(())
 }

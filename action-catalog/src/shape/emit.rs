@@ -1,81 +1,133 @@
 //! A shape as JSON Schema, in the subset that one provider accepts.
 
-use serde_json::{Map, Value, json};
+use std::ops::Bound::{Excluded, Included};
 
-use super::{Kind, Length, Shape};
+use super::{Class, Kind, Length, Object, Shape};
 use crate::Provider;
+use crate::ordered::Node;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Style {
+    pub(crate) provider: Provider,
+    /// As OpenAI's strict mode demands.
+    pub(crate) requires_every_field: bool,
+}
+
+type Keywords = Vec<(&'static str, Node)>;
+
+/// A shape's keywords, by who understands them.
+#[derive(Default)]
+struct Stated {
+    /// Every provider.
+    form: Keywords,
+    /// Some providers.
+    limits: Keywords,
+    /// Only a reader of the whole of JSON Schema.
+    rare: Keywords,
+}
 
 impl Shape {
     /// A limit that the provider has no keyword for goes into the description. The parser enforces it anyway.
-    pub(crate) fn to_schema(&self, provider: Provider) -> Value {
-        let (mut schema, limits) = self.keywords(provider);
-        let has_keywords = match self.kind {
-            Kind::Text { .. } => !matches!(provider, Provider::Anthropic | Provider::Gemini),
-            _ => provider != Provider::Anthropic,
+    pub(crate) fn to_schema(&self, style: Style) -> Node {
+        let Stated { form: mut schema, limits, rare } = self.keywords(style);
+        let has_limits = match self.kind {
+            Kind::Text { .. } => !matches!(style.provider, Provider::Anthropic | Provider::Gemini),
+            _ => style.provider != Provider::Anthropic,
         };
+        let mut needs_words = self.rule.is_some();
+        for (keywords, understood) in [(limits, has_limits), (rare, style.provider == Provider::Mcp)] {
+            if understood { schema.extend(keywords) } else { needs_words |= !keywords.is_empty() }
+        }
         let mut description = self.description.clone();
-        if self.rule.is_some() || !(has_keywords || limits.is_empty()) {
+        if needs_words {
             description = format!("{description} Expected: {}.", self.in_words()).trim_start().into();
         }
-        if has_keywords {
-            schema.extend(limits);
-        }
         if !description.is_empty() {
-            schema.push(("description", description.into()));
+            schema.insert(schema.len().min(1), ("description", Node::of(description)));
         }
-        Value::from_iter(schema)
+        Node::object(schema)
     }
 
-    /// The keywords that every provider has, and those that limit a value.
-    fn keywords(&self, provider: Provider) -> (Keywords, Keywords) {
-        let of_type = |name: &str| ("type", Value::from(name));
+    fn keywords(&self, style: Style) -> Stated {
+        let mut stated = Stated::default();
+        let Stated { form, limits, rare } = &mut stated;
+        let name = self.class().map(|class| match (class, &self.kind) {
+            (Class::Null, _) => "null",
+            (Class::Boolean, _) => "boolean",
+            (Class::Number, Kind::Integer { .. }) => "integer",
+            (Class::Number, _) => "number",
+            (Class::Text, _) => "string",
+            (Class::List, _) => "array",
+            (Class::Object, _) => "object",
+        });
+        form.extend(name.map(|name| ("type", Node::of(name))));
         match &self.kind {
-            Kind::Null => (vec![of_type("null")], vec![]),
-            Kind::Boolean => (vec![of_type("boolean")], vec![]),
-            Kind::Integer { min, max } => {
-                (vec![of_type("integer")], vec![("minimum", json!(min)), ("maximum", json!(max))])
+            Kind::Null | Kind::Boolean | Kind::Any => {}
+            &Kind::Integer { min, max, step } => {
+                limits.extend(min.map(|min| ("minimum", Node::of(min))));
+                limits.extend(max.map(|max| ("maximum", Node::of(max))));
+                rare.extend((step != 1).then(|| ("multipleOf", Node::of(step))));
             }
-            &Kind::Number { min, max } => {
-                let stated =
-                    [("minimum", min), ("maximum", max)].into_iter().filter(|(_, end)| end.abs() < f64::MAX);
-                (vec![of_type("number")], stated.map(|(keyword, end)| (keyword, end.into())).collect())
+            &Kind::Number { min, max, .. } => {
+                for end in [(min, "minimum", "exclusiveMinimum"), (max, "maximum", "exclusiveMaximum")] {
+                    match end {
+                        (Included(end), keyword, _) if end.abs() < f64::MAX => {
+                            limits.push((keyword, Node::of(end)))
+                        }
+                        (Excluded(end), _, keyword) => rare.push((keyword, Node::of(end))),
+                        _ => {}
+                    }
+                }
             }
-            Kind::Text { length, pattern } => {
-                let mut limits = length.keywords("minLength", "maxLength");
-                limits.extend(pattern.as_ref().map(|pattern| ("pattern", json!(pattern.source))));
-                (vec![of_type("string")], limits)
+            Kind::Text { length, pattern, format } => {
+                limits.extend(length.keywords("minLength", "maxLength"));
+                limits.extend(pattern.as_ref().map(|pattern| ("pattern", Node::of(&*pattern.source))));
+                rare.extend(format.map(|format| ("format", Node::of(format.name))));
             }
-            Kind::Choice(names) => (vec![of_type("string"), ("enum", json!(names))], vec![]),
-            Kind::List { length, item } => (
-                vec![of_type("array"), ("items", item.to_schema(provider))],
-                length.keywords("minItems", "maxItems"),
-            ),
-            Kind::Object(fields) => {
-                let all = matches!(provider, Provider::OpenAi | Provider::OpenAiResponses);
-                let required =
-                    fields.iter().filter(|field| all || field.required).map(|field| field.name.as_str());
-                let properties =
-                    fields.iter().map(|field| (field.name.clone(), field.shape.to_schema(provider)));
-                let keywords = vec![
-                    of_type("object"),
-                    ("properties", Map::from_iter(properties).into()),
-                    ("required", required.collect()),
-                    ("additionalProperties", false.into()),
-                ];
-                (keywords, vec![])
+            Kind::Choice(names) => form.push(("enum", Node::of(names.clone()))),
+            Kind::Literal(values) => form.push(("enum", Node::of(values.clone()))),
+            Kind::List { length, item, unique } => {
+                form.push(("items", item.to_schema(style)));
+                limits.extend(length.keywords("minItems", "maxItems"));
+                rare.extend(unique.then(|| ("uniqueItems", Node::of(true))));
             }
+            Kind::Object(object) => object.state(style, &mut stated),
             Kind::AnyOf(options) => {
-                (vec![("anyOf", options.iter().map(|option| option.to_schema(provider)).collect())], vec![])
+                form.push(("anyOf", Node::List(options.iter().map(|it| it.to_schema(style)).collect())));
             }
         }
+        stated
     }
 }
 
-type Keywords = Vec<(&'static str, Value)>;
+impl Object {
+    fn state(&self, style: Style, Stated { form, rare, .. }: &mut Stated) {
+        let mut ranked: Vec<_> = self.fields.iter().collect();
+        ranked.sort_by_key(|field| field.rank);
+        let properties = ranked.into_iter().map(|field| (&field.name, field.shape.to_schema(style)));
+        let required = self.fields.iter().filter(|field| style.requires_every_field || field.required);
+        form.push(("properties", Node::object(properties)));
+        form.push(("required", Node::List(required.map(|field| Node::of(&*field.name)).collect())));
+        rare.extend(self.length.keywords("minProperties", "maxProperties"));
+
+        let mut others = Node::of(false);
+        if let Some(rest) = &self.rest {
+            let value = rest.value.to_schema(style);
+            rare.extend(rest.names.as_ref().map(|names| ("propertyNames", names.to_schema(style))));
+            if let Some(pattern) = &rest.pattern {
+                rare.push(("patternProperties", Node::object([(&pattern.source, value.clone())])));
+            }
+            if rest.pattern.is_none() || style.provider != Provider::Mcp {
+                others = value;
+            }
+        }
+        form.push(("additionalProperties", others));
+    }
+}
 
 impl Length {
     fn keywords(self, min: &'static str, max: &'static str) -> Keywords {
         let stated = [(self.min > 0).then_some((min, self.min)), self.max.map(|most| (max, most))];
-        stated.into_iter().flatten().map(|(keyword, count)| (keyword, count.into())).collect()
+        stated.into_iter().flatten().map(|(keyword, count)| (keyword, Node::of(count))).collect()
     }
 }

@@ -1,12 +1,28 @@
 //! The form of an action's arguments: the one source of what the parser accepts and what providers are told.
+//!
+//! A shape is compiled from a JSON Schema, derived or declared, and is never wider than it: whatever fits the shape is
+//! valid under the schema. It is narrower in two ways. An object takes no field that its schema does not describe, and
+//! a number is one that a signature can hold exactly.
 
 mod check;
 mod compile;
 mod emit;
+mod format;
+mod order;
+mod pattern;
+mod words;
 
-use std::fmt::Display;
+use std::ops::Bound;
 
-use regex::Regex;
+use serde_json::Value;
+
+pub(crate) use self::emit::Style;
+use self::format::Format;
+use self::pattern::Pattern;
+pub(crate) use self::words::quoted_list;
+
+/// The largest integer that every JSON reader holds exactly, which a signature over canonical JSON needs.
+const MAX_EXACT: i64 = (1 << 53) - 1;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Shape {
@@ -21,46 +37,97 @@ pub(crate) struct Shape {
 pub(crate) enum Kind {
     Null,
     Boolean,
-    Integer { min: i64, max: i64 },
-    Number { min: f64, max: f64 },
-    Text { length: Length, pattern: Option<Pattern> },
+    /// With no end stated, it is [`MAX_EXACT`].
+    Integer {
+        min: Option<i64>,
+        max: Option<i64>,
+        step: i64,
+    },
+    /// `as_written` is for a number that stays JSON, where no Rust type rounds it before it is shown and signed.
+    Number {
+        min: Bound<f64>,
+        max: Bound<f64>,
+        as_written: bool,
+    },
+    Text {
+        length: Length,
+        pattern: Option<Pattern>,
+        format: Option<Format>,
+    },
     Choice(Vec<String>),
-    List { length: Length, item: Box<Shape> },
-    Object(Vec<Field>),
+    /// Listed numbers, or listed booleans.
+    Literal(Vec<Value>),
+    List {
+        length: Length,
+        item: Box<Shape>,
+        unique: bool,
+    },
+    Object(Object),
     AnyOf(Vec<Shape>),
+    /// Free JSON.
+    Any,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Object {
+    pub(crate) fields: Vec<Field>,
+    pub(crate) length: Length,
+    /// What makes it a map.
+    pub(crate) rest: Option<Box<Rest>>,
 }
 
 #[derive(Debug, Clone)]
 pub(crate) struct Field {
     pub(crate) name: String,
     pub(crate) required: bool,
+    /// Its place among a schema's properties. Fields of one rank keep their order.
+    pub(crate) rank: usize,
     pub(crate) shape: Shape,
 }
 
+/// The entries of an object that are not named fields.
 #[derive(Debug, Clone)]
-pub(crate) struct Pattern {
-    pub(crate) source: String,
-    regex: Regex,
+pub(crate) struct Rest {
+    /// From `propertyNames`.
+    pub(crate) names: Option<Shape>,
+    /// From `patternProperties`.
+    pattern: Option<Pattern>,
+    pub(crate) value: Shape,
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Length {
-    pub(crate) min: u64,
-    pub(crate) max: Option<u64>,
+    min: u64,
+    max: Option<u64>,
+}
+
+/// The types of JSON.
+#[derive(Clone, Copy, PartialEq)]
+enum Class {
+    Null,
+    Boolean,
+    Number,
+    Text,
+    List,
+    Object,
+}
+
+impl Class {
+    fn of(value: &Value) -> Self {
+        match value {
+            Value::Null => Self::Null,
+            Value::Bool(_) => Self::Boolean,
+            Value::Number(_) => Self::Number,
+            Value::String(_) => Self::Text,
+            Value::Array(_) => Self::List,
+            Value::Object(_) => Self::Object,
+        }
+    }
 }
 
 impl Length {
     fn admits(self, length: usize) -> bool {
         (self.min..=self.max.unwrap_or(u64::MAX)).contains(&(length as u64))
-    }
-
-    fn in_words(self, unit: &str) -> String {
-        match (self.min, self.max) {
-            (0, None) => String::new(),
-            (0, Some(max)) => format!(" of at most {max} {unit}"),
-            (min, None) => format!(" of {min} or more {unit}"),
-            (min, Some(max)) => format!(" of {min} to {max} {unit}"),
-        }
     }
 }
 
@@ -70,64 +137,77 @@ impl From<Kind> for Shape {
     }
 }
 
+impl From<Vec<Field>> for Shape {
+    fn from(fields: Vec<Field>) -> Self {
+        Kind::Object(Object { fields, ..Object::default() }).into()
+    }
+}
+
+impl Object {
+    pub(crate) fn field(&self, name: &str) -> Option<&Field> {
+        self.fields.iter().find(|field| field.name == name)
+    }
+}
+
+impl Rest {
+    pub(crate) fn admits_key(&self, key: &str) -> bool {
+        self.pattern.as_ref().is_none_or(|pattern| pattern.matches(key))
+            && self.names.as_ref().is_none_or(|names| names.check(&mut key.into()).is_ok())
+    }
+}
+
 impl Shape {
-    /// What a valid value is, to follow the word "expected".
-    pub(crate) fn in_words(&self) -> String {
-        match (&self.kind, &self.rule) {
-            (_, Some(rule)) => rule.clone(),
-            (Kind::Null, _) => "null".into(),
-            (Kind::Boolean, _) => "true or false".into(),
-            (Kind::Integer { min, max }, _) => format!("an integer from {min} to {max}"),
-            (&Kind::Number { min: f64::MIN, max: f64::MAX }, _) => "a number".into(),
-            (Kind::Number { min, max }, _) => format!("a number from {min:?} to {max:?}"),
-            (Kind::Text { length, pattern }, _) => {
-                let pattern = pattern.as_ref().map(|pattern| format!(" that matches {}", pattern.source));
-                format!("a string{}{}", length.in_words("characters"), pattern.unwrap_or_default())
-            }
-            (Kind::Choice(names), _) => format!("one of {}", quoted_list(names)),
-            (Kind::List { length, .. }, _) => format!("a list{}", length.in_words("items")),
-            (Kind::Object(fields), _) => format!("an object with {}", field_list(fields)),
-            (Kind::AnyOf(options), _) => options.iter().map(Self::in_words).collect::<Vec<_>>().join(", or "),
-        }
+    /// Any string.
+    pub(crate) fn text() -> Self {
+        Kind::Text { length: Length::default(), pattern: None, format: None }.into()
     }
 
     /// Looks through an `Option`.
     pub(crate) fn without_null(&self) -> &Self {
-        match &self.kind {
-            Kind::AnyOf(options) => match options.as_slice() {
-                [shape, Self { kind: Kind::Null, .. }] => shape,
-                _ => self,
-            },
+        match self.options() {
+            [shape, Self { kind: Kind::Null, .. }] => shape,
             _ => self,
         }
     }
 
+    /// The options of a union, or else the shape itself.
+    pub(crate) fn options(&self) -> &[Self] {
+        if let Kind::AnyOf(options) = &self.kind { options } else { std::slice::from_ref(self) }
+    }
+
     pub(crate) fn fields(&self) -> &[Field] {
-        match &self.without_null().kind {
-            Kind::Object(fields) => fields,
-            _ => &[],
+        if let Kind::Object(object) = &self.without_null().kind { &object.fields } else { &[] }
+    }
+
+    pub(crate) fn takes_null(&self) -> bool {
+        self.check(&mut Value::Null).is_ok()
+    }
+
+    /// Visits this shape and all inside it, each with the number of objects around it.
+    pub(crate) fn walk(&self, depth: usize, visit: &mut impl FnMut(&Self, usize)) {
+        visit(self, depth);
+        match &self.kind {
+            Kind::List { item, .. } => item.walk(depth, visit),
+            Kind::AnyOf(options) => options.iter().for_each(|option| option.walk(depth, visit)),
+            Kind::Object(object) => {
+                object.fields.iter().for_each(|field| field.shape.walk(depth + 1, visit));
+                object.rest.iter().for_each(|rest| rest.value.walk(depth + 1, visit));
+            }
+            _ => {}
         }
     }
 
-    pub(crate) fn field(&self, name: &str) -> Option<&Field> {
-        self.fields().iter().find(|field| field.name == name)
-    }
-
-    pub(crate) fn item(&self) -> Option<&Self> {
-        match &self.without_null().kind {
-            Kind::List { item, .. } => Some(item),
-            _ => None,
+    /// The one type of JSON that it takes, if there is just one.
+    fn class(&self) -> Option<Class> {
+        match &self.kind {
+            Kind::Null => Some(Class::Null),
+            Kind::Boolean => Some(Class::Boolean),
+            Kind::Integer { .. } | Kind::Number { .. } => Some(Class::Number),
+            Kind::Text { .. } | Kind::Choice(_) => Some(Class::Text),
+            Kind::Literal(values) => values.first().map(Class::of),
+            Kind::List { .. } => Some(Class::List),
+            Kind::Object(_) => Some(Class::Object),
+            Kind::AnyOf(_) | Kind::Any => None,
         }
     }
-}
-
-fn field_list(fields: &[Field]) -> String {
-    match fields {
-        [] => "no fields".into(),
-        _ => format!("the fields {}", quoted_list(fields.iter().map(|field| &field.name))),
-    }
-}
-
-pub(crate) fn quoted_list(names: impl IntoIterator<Item = impl Display>) -> String {
-    names.into_iter().map(|name| format!("\"{name}\"")).collect::<Vec<_>>().join(", ")
 }

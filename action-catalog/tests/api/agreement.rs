@@ -38,7 +38,7 @@ fn pointers(value: &Value, here: String) -> Vec<String> {
         .collect()
 }
 
-fn damaged(samples: Vec<Value>) -> impl Strategy<Value = Value> {
+pub(crate) fn damaged(samples: Vec<Value>) -> impl Strategy<Value = Value> {
     let damage = prop::collection::vec((any::<Index>(), any::<Index>(), 0..3u8, replacements()), 0..3);
     (select(samples), damage).prop_map(|(mut value, damage)| {
         for (place, field, how, replacement) in damage {

@@ -4,6 +4,8 @@
 
 mod agreement;
 mod builtin;
+mod declared;
+mod declared_agreement;
 mod evidence;
 mod ladder;
 mod names;
@@ -13,5 +15,6 @@ mod policy;
 mod roles;
 mod schemas;
 mod support;
+mod tool_calling;
 mod triage;
 mod undo;

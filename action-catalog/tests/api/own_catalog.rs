@@ -1,6 +1,6 @@
 //! Users' types: no `deny_unknown_fields`, and as many kinds of argument as a catalogue can hold.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -139,8 +139,8 @@ fn an_argument_that_cannot_be_checked_disables_its_catalogue() {
         }};
     }
     refused!(Value, "any type");
-    refused!(serde_json::Map<String, Value>, "a map");
-    refused!(BTreeMap<String, String>, "a map");
+    refused!(serde_json::Map<String, Value>, "any type");
+    refused!(BTreeSet<String>, "uniqueItems");
     refused!(Option<Box<Loose>>, "recursive");
     refused!((u8, u8), "prefixItems");
     refused!(Listed, "only strings");

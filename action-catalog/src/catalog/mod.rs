@@ -1,3 +1,5 @@
+pub(crate) mod call;
+
 use std::any::Any;
 use std::fmt::Debug;
 
@@ -20,29 +22,29 @@ pub trait Catalog: Serialize + DeserializeOwned + Clone + Debug + PartialEq + Se
     #[doc(hidden)]
     fn __view(&self) -> View<'_, Self>;
 
-    /// Every action, the reads first. Fails if an argument has a type that cannot be checked strictly.
+    /// Every action: the typed reads, the typed writes, then any that were declared. Fails if an argument has a type that cannot be checked strictly.
     fn actions() -> Result<&'static [ActionInfo], CatalogError> {
         Self::__table().actions()
     }
 
     /// Parses the JSON text of a call.
     fn parse(json: impl AsRef<[u8]>) -> Result<Self, ParseError> {
-        parse::call(parse::from_text(json.as_ref(), parse::MAX_CALL_BYTES)?)
+        call::whole(parse::from_text(json.as_ref(), parse::MAX_CALL_BYTES)?)
     }
 
     /// Parses a call that is already a JSON value. Its duplicate keys are gone by then, so prefer the text.
     fn from_value(call: &Value) -> Result<Self, ParseError> {
-        parse::call(parse::from_value(call, parse::MAX_CALL_BYTES)?)
+        call::whole(parse::from_value(call, parse::MAX_CALL_BYTES)?)
     }
 
     /// Parses a tool's name and the JSON text of its arguments, as OpenAI returns them.
     fn parse_tool_call(name: &str, arguments: impl AsRef<[u8]>) -> Result<Self, ParseError> {
-        parse::pair(name, &mut parse::from_text(arguments.as_ref(), parse::MAX_CALL_BYTES)?)
+        call::pair(name, &mut parse::from_text(arguments.as_ref(), parse::MAX_CALL_BYTES)?)
     }
 
     /// Parses a tool's name and its arguments as a JSON value, as Anthropic, Gemini and MCP clients return them.
     fn from_tool_value(name: &str, arguments: &Value) -> Result<Self, ParseError> {
-        parse::pair(name, &mut parse::from_value(arguments, parse::MAX_CALL_BYTES)?)
+        call::pair(name, &mut parse::from_value(arguments, parse::MAX_CALL_BYTES)?)
     }
 
     /// The action's name.
@@ -78,9 +80,10 @@ pub trait Catalog: Serialize + DeserializeOwned + Clone + Debug + PartialEq + Se
 
     /// The call that reverses this write, given its receipt as JSON (`null` where the receipt is `()`).
     fn undo(&self, receipt: &Value) -> Result<Self, UndoError> {
-        match self.__view().0 {
-            Side::Read(_) => Err(UndoError::NotAWrite),
-            Side::Write(write) => write.undo(receipt).ok_or(UndoError::WrongReceipt),
+        match self.__view() {
+            View(Side::Read(_), _) => Err(UndoError::NotAWrite),
+            View(Side::Write(_), None) => Err(UndoError::NoUndo),
+            View(Side::Write(write), Some(undo)) => undo(write, receipt).ok_or(UndoError::WrongReceipt),
         }
     }
 
@@ -89,6 +92,14 @@ pub trait Catalog: Serialize + DeserializeOwned + Clone + Debug + PartialEq + Se
     fn narrow<A: Any + Clone>(self) -> Result<A, Self> {
         let action = either!(self, action => action as &dyn Any).downcast_ref::<A>().cloned();
         action.ok_or(self)
+    }
+}
+
+impl ActionInfo {
+    /// The action that `call` asks for. Fails as [`Catalog::actions`] does.
+    pub fn of<C: Catalog>(call: &C) -> Result<&'static Self, CatalogError> {
+        let found = C::__table().find(call.name())?.map(|(info, _)| info);
+        found.ok_or_else(|| CatalogError::new(call.name(), "it is not listed"))
     }
 }
 
@@ -102,4 +113,7 @@ pub enum UndoError {
     /// The receipt is not of the action's receipt type.
     #[error("the receipt is not one that this action gives")]
     WrongReceipt,
+    /// The action says that it has none.
+    #[error("this write cannot be undone")]
+    NoUndo,
 }

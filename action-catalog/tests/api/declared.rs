@@ -1,0 +1,196 @@
+//! A catalogue that is declared at start-up.
+
+use serde_json::{Value, json};
+use stanchion_action_catalog::ParseErrorKind::{self, *};
+use stanchion_action_catalog::builtin::ScaleReplica;
+use stanchion_action_catalog::{
+    Authority, Bound, Catalog, Declaration, DeclaredCatalog, Grade, Investigation, Level, OrderedJson,
+    Policy, Provider, Reason, Schemas, UndoError, Verdict, catalog,
+};
+
+use crate::support::*;
+
+fn object(properties: Value) -> Value {
+    json!({"type": "object", "properties": properties})
+}
+
+fn problem(declaration: Declaration) -> String {
+    declaration.check().unwrap_err().to_string()
+}
+
+#[test]
+fn it_is_empty_until_it_is_declared_and_closed_after_that() {
+    catalog! { enum Tools { writes { Scale(ScaleReplica) } declared { Tool } } }
+    let tool = |name: &str| Declaration::read(name, object(json!({})));
+    let scale = sample("scale_replica", json!({}));
+    assert_eq!(Tools::from_value(&scale).unwrap_err().kind(), ParseErrorKind::Catalog);
+    assert!(Policy::<Tools>::builder().build().is_err());
+
+    for taken in ["PING", "scale_replica", "", "a b", &"a".repeat(129)] {
+        assert!(Tools::declare([tool("ping"), tool(taken)]).is_err(), "{taken}");
+    }
+    Tools::declare([tool("get-Env.v2")]).unwrap();
+    assert!(Tools::declare([tool("ping")]).unwrap_err().to_string().contains("closed"));
+    assert_eq!(Tools::parse_tool_call("ping", "{}").unwrap_err().kind(), UnknownAction);
+    assert_eq!(Tools::from_value(&scale).unwrap().as_declared(), None);
+    let call = Tools::parse_tool_call("get-Env.v2", "{}").unwrap();
+    assert_eq!(json!(call), json!({"action": "get-Env.v2", "arguments": {}}));
+}
+
+#[test]
+fn a_policy_an_investigation_and_switches_work_on_it() {
+    catalog! { enum Tools { declared { Tool } } }
+    let schema = object(json!({"pod": {"type": "string"}, "grace": {"type": "integer"}}));
+    let (read, write) = (Declaration::read("status", schema.clone()), Declaration::write("restart", schema));
+    let wide = write.clone().blast_radius(11).grade(Grade::Checked);
+    assert!(wide.check().is_ok() && read.clone().grade(Grade::Checked).check().is_err());
+    Tools::declare([read, write].map(|it| it.target("pod/{pod}"))).unwrap();
+
+    let policy = Policy::<Tools>::builder().level(Level::R6).allow_target("pod/web-*").ask_confidence(false);
+    let policy = policy.query_budget(1).bound("restart", "grace", Bound::at_least(5)).build().unwrap();
+    let investigation = Investigation::new(&policy, window("13:00", "14:00")).unwrap();
+    let call = |name, pod, grace| Tools::from_tool_value(name, &json!({"pod": pod, "grace": grace})).unwrap();
+    let decide = |name, pod, grace: u8| investigation.decide(call(name, pod, grace), None);
+
+    assert!(matches!(decide("status", "db-1", 0), Verdict::Refuse(Reason::TargetNotAllowed)));
+    assert!(matches!(decide("status", "web-1", 0), Verdict::Read(_)));
+    assert!(matches!(decide("status", "web-1", 0), Verdict::Refuse(Reason::BudgetSpent(1))));
+    assert!(matches!(decide("restart", "web-1", 4), Verdict::Refuse(Reason::OutOfBounds { .. })));
+    assert!(matches!(
+        decide("restart", "web-1", 5),
+        Verdict::NeedsApproval { authority: Authority::Approval, .. }
+    ));
+    assert_eq!(call("restart", "web-1", 5).undo(&Value::Null), Err(UndoError::NoUndo));
+    policy.switches().stop("restart").unwrap();
+    assert!(matches!(decide("restart", "web-1", 5), Verdict::Refuse(Reason::Stopped)));
+    assert_eq!(Schemas::allowed_by(&policy).unwrap().tools(Provider::Mcp).len(), 1);
+}
+
+#[test]
+fn free_json_is_only_where_it_was_allowed_and_no_error_quotes_a_key() {
+    catalog! { enum Tools { declared { Tool } } }
+    let schema = object(json!({
+        "values": {"type": "object"}, "other": {"type": "object", "additionalProperties": true},
+        "labels": {"type": "object", "additionalProperties": {"type": "string", "nullable": true}},
+    }));
+    Tools::declare([Declaration::write("install", schema).allow_free_json("values")]).unwrap();
+    let parse = |text: &str| Tools::parse_tool_call("install", text);
+    let call = parse(r#"{"values": {"a": [2.0, {"b": null}]}, "labels": {"a": null}}"#).unwrap();
+    assert_eq!(call.as_declared().unwrap().arguments()["values"], json!({"a": [2, {"b": null}]}));
+
+    let deep = format!(r#"{{"values": {{"a": {}{}}}}}"#, "[".repeat(40), "]".repeat(40));
+    for (text, kind, path) in [
+        (r#"{"PLANTED": 1}"#, UnknownField, "arguments"),
+        (r#"{"other": {"PLANTED": 1}}"#, UnknownField, "arguments.other"),
+        (r#"{"labels": {"PLANTED": 1}}"#, WrongType, "arguments.labels.*"),
+        (r#"{"values": {"PLANTED": 1, "PLANTED": 1}}"#, DuplicateKey, ""),
+        (r#"{"values": {"PLANTED": [9007199254740993]}}"#, OutOfRange, "arguments.values.*"),
+        (&deep, TooDeep, ""),
+    ] {
+        let error = parse(text).unwrap_err();
+        assert_eq!((error.kind(), error.path()), (kind, path), "{text}");
+        assert!(!error.to_string().contains("PLANTED"));
+    }
+    assert!(parse(r#"{"other": {"a": 1}}"#).unwrap_err().to_string().contains("free JSON"));
+}
+
+#[test]
+fn what_cannot_be_enforced_is_an_error_at_start_up() {
+    let cases = json!([
+        [{}, "allow free JSON in \"x\""], [{"type": "array"}, "any type"], [false, "no value"],
+        [{"type": "string", "not": {"const": "a"}}, "`not`"], [{"type": "string", "maxLenght": 1}, "`maxLenght`"],
+        [{"type": "object", "dependentRequired": {}}, "`dependentRequired`"], [{"$id": "a", "type": "null"}, "`$id`"],
+        [{"type": "array", "items": [{"type": "null"}]}, "`items` must"], [{"type": "text"}, "not one of"],
+        [{"type": "integer", "maximum": "3"}, "`maximum` must"], [{"type": "string", "maxLength": -1}, "`maxLength`"],
+        [{"type": "number", "exclusiveMinimum": true}, "must be a number"], [{"multipleOf": 0.1}, "whole number"],
+        [{"type": "string", "format": "iban"}, "format"], [{"type": "string", "format": "int32"}, "format"],
+        [{"type": "integer", "format": "port"}, "format"], [{"enum": [[1]]}, "can be listed"],
+        [{"pattern": "(?!a)"}, "look-around"], [{"pattern": "(?i)a"}, "flag"], [{"pattern": "a\\z"}, "pattern"],
+        [{"$ref": "other.json"}, "`#/`"], [{"$ref": "#/$defs/none"}, "nowhere"], [{"$ref": "#"}, "recursive"],
+        [{"$ref": "#/properties/x"}, "recursive"], [{"oneOf": [{"type": "integer"}, {"type": "number"}]}, "overlap"],
+        [{"oneOf": [{"type": "null"}, {"minLength": 1}]}, "overlap"],
+        [{"oneOf": [object(json!({"a": {"const": 1}})), object(json!({"b": {"const": 1}}))]}, "overlap"],
+    ]);
+    for case in cases.as_array().unwrap() {
+        let said = problem(Declaration::read("tool", object(json!({"x": case[0]}))));
+        assert!(
+            said.contains("`tool`") && said.contains("`x") && said.contains(case[1].as_str().unwrap()),
+            "{said}"
+        );
+    }
+    assert!(problem(Declaration::read("tool", json!({"type": "string"}))).contains("one object"));
+    assert!(problem(Declaration::read("tool", object(json!({}))).allow_free_json("x")).contains("has none"));
+    assert!(serde_json::from_str::<OrderedJson>(r#"{"maximum": 1, "maximum": 9}"#).is_err());
+
+    let doubling = (0..25).map(|at| {
+        let next = json!({"$ref": format!("#/$defs/{}", at + 1)});
+        (at.to_string(), object(json!({"a": next, "b": next})))
+    });
+    let definitions: Value = doubling.chain([("25".into(), json!({"type": "null"}))]).collect();
+    assert!(
+        problem(Declaration::read("tool", json!({"$ref": "#/$defs/0", "$defs": definitions})))
+            .contains("20000")
+    );
+}
+
+#[test]
+fn no_argument_reaches_another_target() {
+    catalog! { enum Tools { declared { Tool } } }
+    let schema =
+        object(json!({"x": {"type": ["string", "number", "null"]}, "list": {"items": {"type": "null"}}}));
+    let tool = |name, target| Declaration::write(name, schema.clone()).target(target);
+    for bad in ["", "a//b", "a/*", "a/..", "{y}", "{list}", "a{x}", "{x...}/a", "{x"] {
+        assert!(problem(tool("tool", bad)).contains("its target"), "{bad}");
+    }
+    Tools::declare([tool("one", "a/{x}/z"), tool("relative", "a/{x...}"), tool("absolute", "a/{/x...}")])
+        .unwrap();
+    let target = |name, x: Value| {
+        Tools::from_tool_value(name, &json!({"x": x})).ok().map(|it| it.target().to_string())
+    };
+
+    for (name, x, expected) in [
+        ("one", json!("b/c"), "a/b%2Fc/z"),
+        ("one", json!("b%2Fc"), "a/b%252Fc/z"),
+        ("one", json!(7.0), "a/7/z"),
+        ("one", json!("https://example.com/"), "a/https:%2F%2Fexample.com%2F/z"),
+        ("relative", json!("b/..c"), "a/b/..c"),
+        ("absolute", json!("/b/[c]"), "a/b/%5Bc%5D"),
+    ] {
+        assert_eq!(target(name, x).as_deref(), Some(expected));
+    }
+    for bad in ["", " ", ".", "..", "b/../c", "b\\..\\c", "b/%2E%2e", "b//c", "b/", "*", "**", "b-*", "b\n"] {
+        let found = [target("one", json!(bad)), target("relative", json!(bad))];
+        assert_eq!((found, target("absolute", json!(format!("/{bad}")))), ([None, None], None), "{bad:?}");
+    }
+    assert_eq!([target("relative", json!("/b")), target("absolute", json!("b"))], [None, None]);
+    assert_eq!(target("one", Value::Null), None);
+    assert_eq!(Tools::parse_tool_call("one", "{}").unwrap_err().kind(), MissingField);
+}
+
+#[test]
+fn its_schemas_keep_their_order_and_say_where_they_pass_a_limit() {
+    catalog! { enum Tools { declared { Tool } } }
+    let text = r#"{"type": "object", "properties": {"zone": {"type": "string"}, "at": {"type": ["integer", "null"]}}}"#;
+    let schema: OrderedJson = serde_json::from_str(text).unwrap();
+    let map =
+        Declaration::read("a.map", json!({"type": "object", "additionalProperties": {"type": "string"}}));
+    Tools::declare((0..21).map(|at| Declaration::read(format!("t{at}"), schema.clone())).chain([map]))
+        .unwrap();
+
+    let schemas = Schemas::of::<Tools>().unwrap();
+    let first = schemas.ordered_tools(Provider::OpenAi)[0].to_string();
+    assert!(first.find("zone") < first.find(r#""at""#), "{first}");
+    assert!(first.contains(r#""strict":false"#) && first.contains(r#""required":[]"#), "{first}");
+    let warnings = schemas.tool_warnings(Provider::Anthropic);
+    let expected = [
+        "name `a.map`",
+        "without strict mode",
+        "21 strict tools",
+        "42 optional",
+        "21 parameters with a union",
+    ];
+    assert_eq!(warnings.len(), expected.len(), "{warnings:?}");
+    assert!(warnings.iter().zip(expected).all(|(warning, words)| warning.contains(words)), "{warnings:?}");
+    assert!(schemas.triage_warnings(Provider::OpenAi)[0].contains("a map"));
+    assert!(schemas.tool_warnings(Provider::Mcp).is_empty());
+}

@@ -1,0 +1,177 @@
+//! Declared actions against an independent JSON Schema validator: on generated schemas, and on real servers' tools.
+
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::strategy::ValueTree;
+use proptest::test_runner::TestRunner;
+use serde_json::{Value, json};
+use stanchion_action_catalog::{Catalog, Declaration, DeclaredCatalog, Provider, Schemas, catalog};
+
+use crate::agreement::damaged;
+use crate::support::seeded;
+
+fn one_of(values: Value) -> impl Strategy<Value = Value> {
+    select(values.as_array().unwrap().clone())
+}
+
+fn schemas() -> impl Strategy<Value = Value> {
+    let leaves = one_of(json!([
+        {"type": "null"}, {"type": "boolean"}, {"type": "integer", "minimum": 0.5, "exclusiveMaximum": 4},
+        {"type": "integer", "multipleOf": 2}, {"type": "number", "exclusiveMinimum": 0, "maximum": 2.5},
+        {"type": ["string", "null"], "maxLength": 1}, {"type": "string", "pattern": "^[ab]\\d?$"}, {"const": "a"},
+        {"enum": ["b", 2, true, null]}, {"type": ["string", "null"], "enum": ["a", "a1"], "minLength": 2},
+        {"$ref": "#/$defs/word"}, {"$ref": "#/$defs/word", "maxLength": 1},
+    ]));
+    leaves.prop_recursive(3, 8, 2, |inner| {
+        (0..10u8, inner.clone(), inner).prop_map(|(form, a, b)| match form {
+            0 => json!({"anyOf": [a, b]}),
+            1 => json!({"oneOf": [a, b]}),
+            2 => json!({"allOf": [a, b]}),
+            3 => json!({"type": "array", "items": a, "maxItems": 2, "uniqueItems": true}),
+            4 => json!({"type": "object", "properties": {"a": a, "b": b}, "required": ["a"]}),
+            5 => json!({"type": "object", "properties": {"b": a}, "additionalProperties": b, "minProperties": 1}),
+            6 => json!({"type": "object", "additionalProperties": a, "propertyNames": {"enum": ["a", "b"]}}),
+            7 => json!({"type": "object", "patternProperties": {"^a": a}, "additionalProperties": false}),
+            8 => json!({"type": "object", "properties": {"b": a}, "anyOf": [{"required": ["b"]}, {"properties": {"a": b}}]}),
+            _ => json!({"type": "object", "properties": {"a": a}, "required": ["a"], "additionalProperties": false}),
+        })
+    })
+}
+
+fn values() -> impl Strategy<Value = Value> {
+    one_of(json!([null, true, 0, 1, 2, 2.0, 2.5, 4, "", "a", "b", "a1", "a٣", "é"])).prop_recursive(2, 4, 2, |inner| {
+        let members = prop::collection::btree_map(select(&["a", "a", "b", "c"][..]), inner.clone(), 0..3);
+        prop_oneof![1 => prop::collection::vec(inner, 0..3).prop_map(Value::from), 2 => members.prop_map(Value::from_iter)]
+    })
+}
+
+fn some<T: std::fmt::Debug>(count: usize, strategy: impl Strategy<Value = T>) -> Vec<T> {
+    let mut runner = TestRunner::new(seeded(1));
+    (0..count).map(|_| strategy.new_tree(&mut runner).unwrap().current()).collect()
+}
+
+/// Whether the validator and the parser may differ: they do where an object does not say what else it may hold.
+fn has_open_object(schema: &Value) -> bool {
+    let is_open = schema["type"] == "object" && schema.get("additionalProperties").is_none();
+    let mut inner = schema.as_object().into_iter().flat_map(|it| it.values());
+    is_open || inner.any(has_open_object) || schema.as_array().into_iter().flatten().any(has_open_object)
+}
+
+/// Returns how many calls were accepted.
+fn compare<C: Catalog>(name: &str, schema: &Value, published: &Value, calls: &[Value]) -> usize {
+    let [pinned, published] = [schema, published]
+        .map(|schema| jsonschema::options().should_validate_formats(true).build(schema).unwrap());
+    let is_closed = !has_open_object(schema);
+    let accepts = |arguments: &&Value| {
+        let parsed = C::parse_tool_call(name, arguments.to_string());
+        let is_inexact = parsed.as_ref().is_err_and(|error| error.to_string().contains("9007199254740991"));
+        let valid = pinned.is_valid(arguments);
+        assert!(
+            if parsed.is_ok() { valid } else { !(valid && is_closed) },
+            "{schema} {arguments} {parsed:?}"
+        );
+        let agrees = parsed.is_ok() == published.is_valid(arguments);
+        assert!(agrees || is_inexact, "{schema} {arguments} {parsed:?}");
+        parsed.is_ok()
+    };
+    calls.iter().filter(accepts).count()
+}
+
+#[test]
+fn on_generated_schemas() {
+    catalog! { enum Tools { declared { Tool } } }
+    let whole = |schema| {
+        json!({"type": "object", "properties": {"x": schema}, "additionalProperties": false,
+               "$defs": {"word": {"type": "string", "minLength": 1}}})
+    };
+    let mut schemas = some(400, schemas().prop_map(whole));
+    schemas.retain(|schema| Declaration::read("it", schema.clone()).check().is_ok());
+    assert!(schemas.len() > 200, "{}", schemas.len());
+    let declaration =
+        |(index, schema): (usize, &Value)| Declaration::read(format!("t{index}"), schema.clone());
+    Tools::declare(schemas.iter().enumerate().map(declaration)).unwrap();
+
+    let calls = some(200, values().prop_map(|value| json!({"x": value})));
+    let tools = Schemas::of::<Tools>().unwrap().tools(Provider::Mcp);
+    let accepted = schemas.iter().zip(&tools).map(|(schema, tool)| {
+        compare::<Tools>(tool["name"].as_str().unwrap(), schema, &tool["inputSchema"], &calls)
+    });
+    assert!(accepted.sum::<usize>() > 1_000);
+}
+
+fn example(schema: &Value) -> Value {
+    match schema["type"].as_str() {
+        _ if schema["enum"].is_array() => schema["enum"][0].clone(),
+        Some("object") => {
+            schema["properties"].as_object().unwrap().iter().map(|(key, it)| (key, example(it))).collect()
+        }
+        Some("array") => json!([example(&schema["items"])]),
+        Some("string") => json!(if schema["format"] == "uri" { "https://example.com/a" } else { "app=web" }),
+        Some("boolean") => json!(true),
+        Some(_) => json!(3),
+        None => example(&schema["anyOf"][0]),
+    }
+}
+
+/// The schemas that the Everything, filesystem, Git and Kubernetes MCP servers list, without their prose.
+#[test]
+fn on_every_tool_of_four_real_servers() {
+    catalog! { enum Tools { declared { Tool } } }
+    let lines = include_str!("fixtures/mcp-tools.jsonl").lines();
+    let listed: Vec<Value> = lines.map(|line| serde_json::from_str(line).unwrap()).collect();
+    let name = |tool: &Value| tool["name"].as_str().unwrap().to_owned();
+    Tools::declare(listed.iter().map(|tool| Declaration::write(name(tool), tool["schema"].clone()))).unwrap();
+    assert_eq!(Tools::actions().unwrap().len(), 66);
+
+    for (tool, published) in listed.iter().zip(Schemas::of::<Tools>().unwrap().tools(Provider::Mcp)) {
+        let valid = example(&tool["schema"]);
+        assert_eq!(
+            Tools::from_tool_value(&name(tool), &valid).unwrap().as_declared().unwrap().arguments(),
+            &valid
+        );
+        compare::<Tools>(
+            &name(tool),
+            &tool["schema"],
+            &published["inputSchema"],
+            &some(60, damaged(vec![valid])),
+        );
+    }
+}
+
+#[test]
+fn on_formats_and_the_dialect_of_patterns() {
+    catalog! { enum Tools { declared { Tool } } }
+    // Each rule, what it accepts, and what it refuses.
+    let cases = json!([
+        [{"format": "date-time"}, ["2024-02-29T23:59:59.5+05:30", "2026-03-01T00:00:00Z"],
+            ["2026-02-29T00:00:00Z", "2026-03-01T24:00:00Z", "2026-03-01T00:00:00", "2026-03-01T00:00:00.Z"]],
+        [{"format": "date"}, ["2000-02-29"], ["1900-02-29", "2026-04-31", "2026-4-01", "2026-+4-01"]],
+        [{"format": "time"}, ["14:02:00-08:00"], ["14:02Z", "14:02:00+24:00"]],
+        [{"format": "email"}, ["a.b+c@example.com"], ["a", "a..b@example.com", "a@", "a b@example.com", "a@b@c"]],
+        [{"format": "hostname"}, ["web-1.example.com"], ["-web", "a..b", "a_b", ""]],
+        [{"format": "ipv4"}, ["192.0.2.1"], ["192.0.2", "192.0.2.01", "192.0.2.256"]],
+        [{"format": "ipv6"}, ["2001:db8::1"], ["2001:db8:::1", "192.0.2.1"]],
+        [{"format": "uri"}, ["https://u@[2001:db8::1]:80/a%20b?c=/#d", "data:text/plain;base64,YQ==", "file:///a"],
+            ["example.com/a", "https://example.com/a b", "https://example.com:x/", "a:%2", "a:b#c#d", "a:é"]],
+        [{"format": "uuid"}, ["00000000-0000-4000-8000-00000000000a"], ["00000000000040008000000000000000"]],
+        [{"pattern": "^\\w\\d\\s$"}, ["a1 "], ["é1 ", "a٣ ", "a1\u{85}", "a1 \n"]],
+        [{"pattern": "^[a&b\\-\\]]+\\/$"}, ["a&-]/"], ["c/"]],
+    ]);
+    let cases = cases.as_array().unwrap();
+    let whole = |case: &Value| json!({"type": "object", "properties": {"x": case[0]}});
+    Tools::declare(cases.iter().enumerate().map(|(at, case)| Declaration::read(at.to_string(), whole(case))))
+        .unwrap();
+    for (at, case) in cases.iter().enumerate() {
+        let validator = jsonschema::options().should_validate_formats(true).build(&whole(case)).unwrap();
+        for (texts, expected) in [(&case[1], true), (&case[2], false)] {
+            for arguments in texts.as_array().unwrap().iter().map(|text| json!({"x": text})) {
+                assert_eq!(
+                    Tools::from_tool_value(&at.to_string(), &arguments).is_ok(),
+                    expected,
+                    "{arguments}"
+                );
+                assert!(!expected || validator.is_valid(&arguments), "{arguments}");
+            }
+        }
+    }
+}
