@@ -105,4 +105,6 @@ pub enum Refusal {
     NotTouched,
     #[error("it was read back before the lease ended at {}; read it again", Timestamp::from(*.lease_ended))]
     ReadTooEarly { lease_ended: SystemTime },
+    #[error("its grade is \"checked\", so read the target's state now and give it with the claim")]
+    StateNotRead,
 }

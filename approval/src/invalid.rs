@@ -41,6 +41,8 @@ pub enum Invalid {
     KeyInHardware,
     #[error("more than one id begins that way; give more of it")]
     AmbiguousId,
+    #[error("the argument `{argument}` holds a secret or a redaction mask, and is never rewritten")]
+    SecretInArgument { argument: &'static str },
 }
 
 impl Invalid {

@@ -5,6 +5,7 @@
 
 // Plain values, and what can be wrong with them.
 mod canonical;
+mod caveats;
 mod id;
 mod invalid;
 mod scrub;

@@ -150,6 +150,13 @@ impl<A> Attempt<A> {
     }
 }
 
+impl<C: Catalog> Attempt<C> {
+    /// The target answered that the change is made. This is for a declared action, whose receipt has no type.
+    pub fn applied_json(self, receipt: &serde_json::Value, detail: impl Into<String>) -> Report {
+        self.0.report(Outcome::Applied, detail.into(), Receipt::of(receipt))
+    }
+}
+
 impl<A: WriteAction> Attempt<A> {
     /// The target answered that the change is made.
     pub fn applied(self, receipt: &A::Receipt, detail: impl Into<String>) -> Report {

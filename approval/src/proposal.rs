@@ -5,13 +5,13 @@ use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use stanchion_action_catalog::{Catalog, Confidence, Effect, Target};
+use stanchion_action_catalog::{ActionInfo, Catalog, Confidence, Effect, Grade, Target};
 
 use crate::header::{Header, Origin};
 use crate::scrub::Scrubber;
 use crate::text::check_name;
 use crate::time::Timestamp;
-use crate::{Id, Invalid, Plan, Refusal, Watch, canonical};
+use crate::{Id, Invalid, Plan, Refusal, Watch, canonical, caveats};
 
 /// A write to be proposed. [`Gate::propose`](crate::Gate::propose) turns it into a [`Proposal`].
 #[derive(Clone)]
@@ -27,6 +27,7 @@ pub struct Draft<C> {
 
 impl<C: Catalog> Draft<C> {
     /// `expected_state` is a string that the target defines, and enforces in the write itself.
+    /// For an action whose [`Grade`] is unconditional it may be empty.
     /// The proposal expires `ttl` after it is made.
     pub fn new(
         call: C,
@@ -57,7 +58,8 @@ impl<C: Catalog> Draft<C> {
         }
         let call = serde_json::to_value(&self.call).map_err(|_| Invalid::BadCall)?;
         let target = self.call.target();
-        scrubber.check_value("the call", &call)?;
+        let info = ActionInfo::of(&self.call).map_err(Invalid::Catalog)?;
+        scrubber.check_call(info, &call)?;
         scrubber.check_text("the call's target", target.as_str())?;
         scrubber.check_text("the expected state", &self.expected_state)?;
         scrubber.check_name("the requester", &self.requester)?;
@@ -73,8 +75,8 @@ impl<C: Catalog> Draft<C> {
             expires_at: origin.now.plus(self.ttl),
             call,
             target,
-            description,
-            expected_state: self.expected_state.clone(),
+            description: caveats::described(info, description),
+            expected_state: caveats::graded(info, &self.expected_state),
             plan: self.plan.clone().scrubbed(scrubber)?,
         };
         if proposal.action::<C>().as_ref() == Ok(&self.call) { Ok(proposal) } else { Err(Invalid::BadCall) }
@@ -101,7 +103,8 @@ pub struct Proposal {
     call: Value,
     target: Target,
     description: String,
-    expected_state: String,
+    /// With its grade in front, where that is shown.
+    pub(crate) expected_state: String,
     pub(crate) plan: Plan,
 }
 
@@ -146,11 +149,14 @@ impl Proposal {
         self.call.get("action").and_then(Value::as_str).unwrap_or_default()
     }
 
-    /// The typed call. It is refused unless it is exactly the call and the target that were shown.
+    /// The typed call. It is refused unless it is exactly the call and the target that were shown, and the approver was
+    /// told its grade and whether it can be undone.
     pub fn action<C: Catalog>(&self) -> Result<C, Refusal> {
         let as_shown = |action: &C| {
             action.effect() == Effect::Write
                 && action.target() == self.target
+                && ActionInfo::of(action)
+                    .is_ok_and(|info| caveats::are_stated(info, &self.description, &self.expected_state))
                 && serde_json::to_value(action).is_ok_and(|call| canonical::same(&call, &self.call))
         };
         C::from_value(&self.call).ok().filter(as_shown).ok_or(Refusal::WrongCall)
@@ -168,7 +174,12 @@ impl Proposal {
 
     /// The state that the target must be in.
     pub fn expected_state(&self) -> &str {
-        &self.expected_state
+        caveats::split(&self.expected_state).1
+    }
+
+    /// How that state is enforced.
+    pub fn grade(&self) -> Grade {
+        caveats::split(&self.expected_state).0
     }
 
     /// The stated confidence.
@@ -215,7 +226,8 @@ impl Proposal {
     pub(crate) fn checked(self) -> Result<Self, Invalid> {
         check_name("the requester", &self.requester)?;
         Invalid::unless(self.created_at < self.expires_at, "a time to live above zero")?;
-        Invalid::unless(!self.expected_state.trim().is_empty(), "an expected state that is not empty")?;
+        let has_state = self.grade() == Grade::Unconditional || !self.expected_state().trim().is_empty();
+        Invalid::unless(has_state, "an expected state that is not empty")?;
         self.plan.check()?;
         Ok(self)
     }

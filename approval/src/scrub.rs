@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use serde_json::Value;
+use stanchion_action_catalog::ActionInfo;
 use stanchion_redact::Redactor;
 
 use crate::{Invalid, text};
@@ -15,11 +16,12 @@ const MAX_NOTE_BYTES: usize = 16 * 1024;
 pub(crate) struct Scrubber {
     host: Option<Redactor>,
     standard: OnceLock<Redactor>,
+    names_arguments: bool,
 }
 
 impl Scrubber {
-    pub(crate) fn new(host: Option<Redactor>) -> Self {
-        Self { host, standard: OnceLock::new() }
+    pub(crate) fn new(host: Option<Redactor>, names_arguments: bool) -> Self {
+        Self { host, standard: OnceLock::new(), names_arguments }
     }
 
     pub(crate) fn prose(&self, text: &mut String) {
@@ -59,6 +61,21 @@ impl Scrubber {
         } else {
             Err(Invalid::HoldsSecret(what))
         }
+    }
+
+    /// The argument's name comes from the catalogue. A key inside it could itself be the secret.
+    pub(crate) fn check_call(&self, info: &'static ActionInfo, call: &Value) -> Result<(), Invalid> {
+        let holds_secret = |names: &[&str]| {
+            let members = names.iter().filter_map(|&name| Some((name, call["arguments"].get(name)?.clone())));
+            self.check_value("", &members.collect()).is_err()
+        };
+        self.check_value("the call", call).map_err(|unnamed| {
+            let alone = info.arguments().find(|name| holds_secret(&[name]));
+            let found = alone.or_else(|| info.arguments().find(|name| holds_secret(&["key", name])));
+            found
+                .filter(|_| self.names_arguments || !info.can_be_granted())
+                .map_or(unnamed, |argument| Invalid::SecretInArgument { argument })
+        })
     }
 
     fn strings_are_clean(&self, value: &Value) -> bool {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::time::SystemTime;
 
 use ssh_key::public::KeyData;
-use stanchion_action_catalog::Catalog;
+use stanchion_action_catalog::{Catalog, Grade};
 
 use crate::signing::{APPROVAL_NAMESPACE, Statement, VOUCH_NAMESPACE};
 use crate::time::{CLOCK_SKEW, Timestamp};
@@ -32,7 +32,8 @@ impl Facts {
     }
 
     /// The target's state, just read, so that a stale approval is refused without being spent.
-    /// The target must still enforce the expected state in the write itself.
+    /// The target must still enforce the expected state in the write itself. A write whose grade is only
+    /// "checked" cannot be claimed without it.
     pub fn state(mut self, state: impl Into<String>) -> Self {
         self.state = Some(state.into());
         self
@@ -55,6 +56,9 @@ impl Facts {
         }
         if self.state.as_ref().is_some_and(|state| state != proposal.expected_state()) {
             return Err(Refusal::StateChanged);
+        }
+        if self.state.is_none() && proposal.grade() == Grade::Checked {
+            return Err(Refusal::StateNotRead);
         }
         let Some(max_age) = proposal.telemetry_max_age() else { return Ok(()) };
         let fresh = |at: Timestamp| now.since(at) <= max_age && at <= now.plus(CLOCK_SKEW);

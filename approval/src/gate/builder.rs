@@ -19,6 +19,7 @@ use crate::{Append, Approvers, Clock, Error, Id, Invalid, Ledger, LedgerError, R
 pub struct GateBuilder<C> {
     policy: PolicyChoice<C>,
     checks_proposals: bool,
+    names_arguments: bool,
     approvers: Approvers,
     quorum: usize,
     self_approvers: Vec<String>,
@@ -54,6 +55,7 @@ impl<C: Catalog> Gate<C> {
         GateBuilder {
             policy: PolicyChoice::Unset,
             checks_proposals: false,
+            names_arguments: false,
             approvers: Approvers::default(),
             quorum: 1,
             self_approvers: Vec::new(),
@@ -82,6 +84,13 @@ impl<C: Catalog> GateBuilder<C> {
     /// A kill switch does not count, since it can be lifted.
     pub fn check_policy_when_proposing(mut self) -> Self {
         self.checks_proposals = true;
+        self
+    }
+
+    /// Refuses every call that holds a secret with [`Invalid::SecretInArgument`], which names the argument. Without it,
+    /// a typed, conditional write with an undo gets [`Invalid::HoldsSecret`], which programs already match on.
+    pub fn name_secret_arguments(mut self) -> Self {
+        self.names_arguments = true;
         self
     }
 
@@ -183,7 +192,7 @@ impl<C: Catalog> GateBuilder<C> {
             lease: self.lease,
             max_rendered_bytes: self.max_rendered_bytes,
             clock: self.clock,
-            scrubber: Scrubber::new(self.redactor),
+            scrubber: Scrubber::new(self.redactor, self.names_arguments),
         })))
     }
 }

@@ -108,7 +108,7 @@ impl Case {
                 action: proposal.action_name().to_owned(),
                 target: proposal.target().clone(),
                 description: proposal.description().to_owned(),
-                expected_state: proposal.expected_state().to_owned(),
+                expected_state: proposal.expected_state.clone(),
             },
             Content::Grant(grant) => Subject::Grant {
                 budget: grant.budget(),

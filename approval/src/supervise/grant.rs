@@ -5,7 +5,9 @@ use std::fmt;
 use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
-use stanchion_action_catalog::{Bound, Catalog, Confidence, Level, Policy, PolicyError, Target};
+use stanchion_action_catalog::{
+    Authority, Bound, Catalog, Confidence, Level, Policy, PolicyError, Reason, Target,
+};
 
 use super::Watch;
 use crate::header::{Header, Origin};
@@ -116,6 +118,10 @@ impl GrantDraft {
         scrubber.check_value("a target or a bound", &serde_json::json!([grant.targets, bounds]))?;
         grant.watch.check_names(scrubber)?;
         grant.policy::<C>().map_err(Invalid::Grant)?;
+        let mut listed =
+            C::actions().map_err(Invalid::Catalog)?.iter().filter(|it| self.actions.contains(it.name()));
+        let coverable = listed.all(|info| info.grade().is_none() || info.can_be_granted());
+        Invalid::unless(coverable, "a grant only of writes that are conditional and can be undone")?;
         grant.checked()
     }
 }
@@ -196,8 +202,10 @@ impl Grant {
     pub(crate) fn check_covers<C: Catalog>(&self, call: &C) -> Result<(), Error> {
         let policy = self.policy().map_err(Invalid::Grant)?;
         // Confidence is for the gate's own policy to weigh.
-        policy.check_write(call, Some(Confidence::CERTAIN)).map_err(Refusal::OutsideGrant)?;
-        Ok(())
+        match policy.check_write(call, Some(Confidence::CERTAIN)).map_err(Refusal::OutsideGrant)? {
+            Authority::ApprovalOrGrant => Ok(()),
+            Authority::Approval => Err(Refusal::OutsideGrant(Reason::NeedsOwnApproval).into()),
+        }
     }
 
     /// A grant's limits mean just what the same limits mean in a policy.

@@ -4,6 +4,7 @@
 
 #[cfg(feature = "tokio")]
 mod asynchronous;
+mod caveats;
 mod chain;
 mod claims;
 mod faults;
