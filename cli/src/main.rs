@@ -23,7 +23,7 @@ enum Command {
     Guard(guard::Args),
     /// Make a model's Markdown safe to display
     Defuse(defuse::Args),
-    /// List the built-in actions, check a call, print schemas or roles
+    /// List the actions, check a call, print schemas or roles
     Catalog(catalog::Args),
     /// Gate one write on one signed approval
     Approval(approval::Args),

@@ -3,12 +3,13 @@
 //! It says who may approve, so it is never picked up from the working folder, where an agent could have put one.
 //! Its paths are relative to the file, and a key that is not known is an error.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::de::{Error, IgnoredAny};
 use serde::{Deserialize, Deserializer};
-use stanchion_action_catalog::{Level, parse_duration};
+use stanchion_action_catalog::{Effect, Grade, Level, OrderedJson, parse_duration};
 
 use crate::failure::Failure;
 use crate::input;
@@ -31,6 +32,7 @@ pub(crate) struct Settings {
     _version: IgnoredAny,
     pub(crate) level: Option<Level>,
     pub(crate) approval: Approval,
+    pub(crate) actions: BTreeMap<String, Action>,
     /// Says which MCP servers there are, which nothing here depends on.
     #[serde(rename = "servers")]
     _servers: IgnoredAny,
@@ -54,6 +56,21 @@ pub(crate) struct Approval {
     pub(crate) lease: Option<Duration>,
     pub(crate) hardware_keys: bool,
     pub(crate) vouch_only_for_listed: bool,
+}
+
+/// `[actions.NAME]`: an action of the team's own.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Action {
+    pub(crate) effect: Effect,
+    pub(crate) description: Option<String>,
+    /// A JSON Schema, or the path of a file that holds one.
+    pub(crate) schema: Option<OrderedJson>,
+    pub(crate) target: Option<String>,
+    pub(crate) grade: Option<Grade>,
+    pub(crate) blast_radius: Option<u32>,
+    #[serde(default)]
+    pub(crate) free_json: Vec<String>,
 }
 
 impl Flag {

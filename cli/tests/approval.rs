@@ -3,6 +3,9 @@
 #![allow(clippy::unwrap_used, reason = "a test's helpers may panic too")]
 
 #[cfg(unix)]
+#[path = "approval/declared.rs"]
+mod declared;
+#[cfg(unix)]
 #[path = "approval/hardware.rs"]
 mod hardware;
 #[cfg(unix)]

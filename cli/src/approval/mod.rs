@@ -18,15 +18,14 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use stanchion_action_catalog::builtin::Builtin;
 use stanchion_approval::{Error, Head, Id, Invalid, LedgerError, Refusal};
 
 use self::ledger::Ledger;
+use crate::catalog::{self, Calls};
 use crate::failure::{Failure, printable};
 use crate::settings;
 
-/// The calls that can be proposed and claimed here. Everything else works on any catalogue's proposals.
-type Calls = Builtin;
+/// Only `Calls` can be proposed and claimed here. Everything else works on any catalogue's proposals.
 type Gate = stanchion_approval::Gate<Calls>;
 type Builder = stanchion_approval::GateBuilder<Calls>;
 
@@ -161,6 +160,7 @@ pub(crate) fn run(args: Args) -> Result<(), Failure> {
         Command::Watchdog(_) => settings::Settings::default(),
         _ => args.settings.load()?,
     };
+    catalog::declare(settings)?;
     match args.command {
         Command::Init { environment, quorum, ledger } => {
             let quorum = quorum.or(settings.approval.quorum).unwrap_or(1);
@@ -236,7 +236,12 @@ impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         match error {
             Error::Refused(_) => Self::refused(format!("refused: {error}")),
-            Error::Invalid(Invalid::HoldsSecret(_) | Invalid::TooLarge { .. } | Invalid::NotAWrite)
+            Error::Invalid(
+                Invalid::HoldsSecret(_)
+                | Invalid::SecretInArgument { .. }
+                | Invalid::TooLarge { .. }
+                | Invalid::NotAWrite,
+            )
             | Error::Ledger(LedgerError::Broken { .. } | LedgerError::Rewound { .. }) => Self::refused(error),
             _ => Self::error(error),
         }

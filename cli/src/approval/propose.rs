@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use stanchion_action_catalog::{Confidence, parse_duration};
+use stanchion_action_catalog::{ActionInfo, Confidence, Grade, parse_duration};
 use stanchion_approval::{Draft, Plan};
 
 use super::rules::Limits;
@@ -21,9 +21,10 @@ pub(super) struct Propose {
     /// Who asks, by their name in the approvers' file. Their own approval will not count
     #[arg(long, value_name = "NAME")]
     requester: String,
-    /// The state that the write will be conditional on, in the target's own terms
+    /// The state that the write will be conditional on, in the target's own terms. An unconditional
+    /// action needs none
     #[arg(long, value_name = "STATE")]
-    expect: String,
+    expect: Option<String>,
     /// How long until it expires [default: 15m]
     #[arg(long, value_name = "DURATION", value_parser = parse_duration)]
     ttl: Option<Duration>,
@@ -51,11 +52,18 @@ impl Propose {
         let plan =
             self.confidence.map(Confidence::get).into_iter().fold(plan.unwrap_or_default(), Plan::confidence);
         let ttl = self.ttl.or(settings.approval.ttl).unwrap_or(DEFAULT_TTL);
-        let draft = Draft::new(read_call(self.call.as_deref())?, self.requester, self.expect, ttl).plan(plan);
+        let call = read_call(self.call.as_deref())?;
+        let needs_none = ActionInfo::of(&call).is_ok_and(|info| info.grade() == Some(Grade::Unconditional));
+        let expect = self.expect.or(needs_none.then(String::new));
+        let expect =
+            expect.ok_or_else(|| Failure::error("give --expect, with the state that the target is in"))?;
+        let draft = Draft::new(call, self.requester, expect, ttl).plan(plan);
         let draft = self.idempotency_key.into_iter().fold(draft, Draft::idempotency_key);
 
-        let builder =
-            Gate::builder().quorum(settings.approval.quorum.unwrap_or(1)).check_policy_when_proposing();
+        let builder = Gate::builder()
+            .quorum(settings.approval.quorum.unwrap_or(1))
+            .check_policy_when_proposing()
+            .name_secret_arguments();
         let gate = self.ledger.open_with(settings, self.limits.apply(settings, builder)?)?;
         let envelope = gate.propose(&draft)?;
         super::say_where_it_stands(&gate, envelope.id());

@@ -11,7 +11,7 @@ use hyper_util::rt::TokioExecutor;
 use rustls::{ClientConfig, RootCertStore};
 use serde_json::{Value, json};
 use stanchion_action_catalog::builtin::Builtin;
-use stanchion_action_catalog::{ParseError, Triage};
+use stanchion_action_catalog::{OrderedJson, ParseError, Triage};
 use stanchion_prompt_guard::Prompt;
 
 use crate::Fallible;
@@ -47,12 +47,12 @@ pub struct Model {
     endpoint: Uri,
     authorization: Option<HeaderValue>,
     name: String,
-    schema: Value,
+    schema: OrderedJson,
     timeout: Duration,
 }
 
 impl Model {
-    pub fn new(settings: ModelSettings, schema: Value) -> Fallible<Self> {
+    pub fn new(settings: ModelSettings, schema: OrderedJson) -> Fallible<Self> {
         let ModelSettings { url, name, api_key, timeout } = settings;
         let endpoint: Uri =
             format!("{}/chat/completions", url.trim_end_matches('/')).parse().or(Err(BAD_URL))?;
@@ -84,15 +84,12 @@ impl Model {
     }
 
     async fn complete(&self, prompt: &Prompt) -> Result<Value, ModelError> {
-        let body = json!({
-            "model": self.name,
-            "messages": [{"role": "user", "content": prompt}],
-            "response_format": {
-                "type": "json_schema",
-                "json_schema": {"name": "triage", "strict": true, "schema": self.schema},
-            },
-        });
-        let mut request = Request::new(Body::from(body.to_string()));
+        // `json!` would sort the schema, and so ask for the call before the reasoning.
+        let (model, messages) = (json!(self.name), json!([{"role": "user", "content": prompt}]));
+        let format = format!(r#"{{"name": "triage", "strict": true, "schema": {}}}"#, self.schema);
+        let format = format!(r#"{{"type": "json_schema", "json_schema": {format}}}"#);
+        let body = format!(r#"{{"model": {model}, "messages": {messages}, "response_format": {format}}}"#);
+        let mut request = Request::new(Body::from(body));
         (*request.method_mut(), *request.uri_mut()) = (Method::POST, self.endpoint.clone());
         request.headers_mut().insert(header::CONTENT_TYPE, HeaderValue::from_static("application/json"));
         request.headers_mut().extend(self.authorization.clone().map(|value| (header::AUTHORIZATION, value)));

@@ -97,7 +97,7 @@ impl Service {
             .build()?;
         let limiter = RateLimiter::builder().calls_per_key(calls_per_service).calls(calls).build()?;
         let policy = Policy::builder().level(Level::R2).allow_target("**").build()?;
-        let schema = Schemas::allowed_by(&policy)?.triage(Provider::OpenAi);
+        let schema = Schemas::allowed_by(&policy)?.ordered_triage(Provider::OpenAi);
         let model = model.map(|settings| Model::new(settings, schema)).transpose()?;
         let template = Template::parse(PROMPT)?;
         Ok(Self { redactor, guard, template, limiter, policy, model, events, evidence, log })
