@@ -13,7 +13,7 @@ pub fn read_folder(folder: &Path) -> io::Result<String> {
     paths.iter().map(|path| Ok(fs::read_to_string(path)?.trim_end().to_owned() + "\n")).collect()
 }
 
-fn random(rng: &mut Rng, len: usize) -> String {
+pub(crate) fn random(rng: &mut Rng, len: usize) -> String {
     (0..len).map(|_| rng.alphanumeric()).collect()
 }
 

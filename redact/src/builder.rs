@@ -1,26 +1,30 @@
 //! Configuration. Whatever is wrong with it fails at `build`, never at use.
 
 use std::borrow::Borrow;
-use std::borrow::Cow;
 use std::collections::HashSet;
 use std::fmt;
 
-use crate::detect::Detector;
+use crate::detect::custom::CustomRules;
 use crate::detect::known::KnownValues;
+use crate::detect::pii::Kinds;
+use crate::engine::replace::{Replacement, Replacer};
 use crate::engine::{DEFAULT_DECODE_DEPTH, Engine, MAX_DECODE_DEPTH};
 use crate::error::{BuildError, RuleError};
-use crate::json::judge::JsonOptions;
+use crate::json::JsonOptions;
 use crate::json::path::Verdict;
-use crate::keys::{Keys, Name};
-use crate::pii::{Kinds, Pii};
 use crate::redactor::Redactor;
-use crate::replace::{Replacement, Replacer};
-use crate::rules::RuleId;
-use crate::rules::custom::{Compiled, CustomRules};
+use crate::rules::compiled::Compiled;
 use crate::rules::rule::Rule;
 use crate::rules::set::RuleSet;
-use crate::scan::{Place, Trigger};
 use crate::text::words::words_backwards;
+use crate::vocab::rule::{Pii, RuleId};
+
+impl Redactor {
+    /// Starts from the default rules.
+    pub fn builder() -> RedactorBuilder {
+        RedactorBuilder::default()
+    }
+}
 
 /// Changes the default rules. Made by [`Redactor::builder`].
 ///
@@ -155,10 +159,10 @@ impl RedactorBuilder {
     ///
     /// If any setting cannot be used. See [`BuildError`].
     pub fn build(self) -> Result<Redactor, BuildError> {
-        self.engine().map(Redactor::from_engine)
+        self.parts().map(|(engine, json)| Redactor::new(engine, json))
     }
 
-    pub(crate) fn engine(self) -> Result<Engine, BuildError> {
+    pub(crate) fn parts(self) -> Result<(Engine, JsonOptions), BuildError> {
         let RuleSet {
             mut rules,
             disabled,
@@ -186,22 +190,24 @@ impl RedactorBuilder {
         if decode_depth > MAX_DECODE_DEPTH {
             return Err(BuildError::DecodeDepth { maximum: MAX_DECODE_DEPTH });
         }
-        exempt_keys.iter().try_for_each(|name| key_trigger(name).map(drop))?;
-        let names = |names: &[String]| names.iter().map(|name| Name::new(name)).collect();
+        exempt_keys.iter().try_for_each(|name| check_key(name))?;
         let mut switched_off = resolve(&disabled, &rules)?;
         switched_off.extend(RuleId::defaults().filter(|_| self.without_defaults));
-        Ok(Engine {
-            keys: Keys { added: names(&sensitive_keys), exempt: names(&exempt_keys) },
+        switched_off.sort_unstable();
+        let (known, replacer) = (KnownValues::new(&self.known)?, Replacer::new(self.replacement)?);
+        sensitive_keys.iter().try_for_each(|name| check_key(name))?;
+        let engine = Engine {
             custom: CustomRules::new(rules),
-            known: KnownValues::new(&self.known)?,
+            known,
             pii: self.pii,
             disabled: switched_off,
             allowed: allowed.into_iter().map(String::into_bytes).collect(),
-            replacer: Replacer::new(self.replacement)?,
+            masks: replacer.masks(),
+            replacer,
             decode_depth,
-            json,
-            ..Engine::new(sensitive_keys.iter().map(|name| key_trigger(name)).collect::<Result<_, _>>()?)
-        })
+            ..Engine::new(&sensitive_keys, &exempt_keys)
+        };
+        Ok((engine, json))
     }
 }
 
@@ -220,17 +226,16 @@ fn resolve(ids: &[String], custom: &[Compiled]) -> Result<Vec<RuleId>, BuildErro
     let optional = Pii::ALL.iter().copied().map(RuleId::Pii).chain([RuleId::KnownValue]);
     let all: Vec<_> =
         RuleId::defaults().chain(optional).chain((0..custom.len() as u16).map(RuleId::Custom)).collect();
-    match ids.iter().find(|id| all.iter().all(|rule| rule.name(custom) != *id)) {
+    let name = |rule: &RuleId| rule.name(|index| &custom[index].id);
+    match ids.iter().find(|id| all.iter().all(|rule| name(rule) != *id)) {
         Some(id) => Err(BuildError::UnknownRule { id: id.clone() }),
-        None => Ok(all.into_iter().filter(|rule| ids.iter().any(|id| id == rule.name(custom))).collect()),
+        None => Ok(all.into_iter().filter(|rule| ids.iter().any(|id| id == name(rule))).collect()),
     }
 }
 
-/// Every spelling of a name holds its longest word, so the scanner looks for that.
-fn key_trigger(name: &str) -> Result<Trigger<Detector>, BuildError> {
-    let word = words_backwards(name.as_bytes()).max_by_key(|word| word.len()).filter(|word| word.len() >= 2);
-    let word = word.ok_or_else(|| BuildError::KeyName { name: name.to_owned() })?;
-    Ok(Trigger { literal: Cow::Owned(word.to_vec()), place: Place::Anywhere, detector: Detector::Key })
+fn check_key(name: &str) -> Result<(), BuildError> {
+    let has_word = words_backwards(name.as_bytes()).any(|word| word.len() >= 2);
+    if has_word { Ok(()) } else { Err(BuildError::KeyName { name: name.to_owned() }) }
 }
 
 impl fmt::Debug for RedactorBuilder {

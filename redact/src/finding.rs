@@ -1,6 +1,7 @@
 //! What was masked and where, without the secret.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use crate::text::class::is_continuation;
 use crate::text::lines::BOM;
@@ -12,7 +13,7 @@ pub struct Finding {
     pub(crate) span: Range<usize>,
     pub(crate) line: usize,
     pub(crate) column: usize,
-    pub(crate) pointer: Option<String>,
+    pub(crate) pointer: Option<Arc<str>>,
 }
 
 impl Finding {
@@ -37,6 +38,8 @@ impl Finding {
     }
 
     /// In JSON, the JSON Pointer of the value. Its keys are those of the redacted document.
+    ///
+    /// A pointer has 1,024 bytes at most. Where it would be longer, it is that of the deepest container that fits.
     pub fn pointer(&self) -> Option<&str> {
         self.pointer.as_deref()
     }
@@ -66,7 +69,7 @@ impl Position {
     pub(crate) fn locate<'a>(
         &mut self,
         text: &[u8],
-        secrets: impl Iterator<Item = (Range<usize>, &'a str, Option<String>)>,
+        secrets: impl Iterator<Item = (Range<usize>, &'a str, Option<Arc<str>>)>,
         findings: &mut Vec<Finding>,
     ) {
         let mut passed = 0;

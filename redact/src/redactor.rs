@@ -8,66 +8,69 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::builder::RedactorBuilder;
 use crate::engine::Engine;
+use crate::engine::replace::Output;
 use crate::error::{JsonError, SealError};
 use crate::finding::{Finding, Position};
+use crate::json::JsonOptions;
 use crate::json::stream::JsonStream;
 use crate::json::tree::{self, ByteArrays};
-use crate::rules::RuleId;
 use crate::sealed::Redacted;
 use crate::stream::Stream;
 use crate::stream::writer::Writer;
+use crate::vocab::rule::RuleId;
 
 /// Masks secrets in text, streams and JSON. Build one and share it: a clone is a reference count.
 #[derive(Clone)]
 pub struct Redactor {
     pub(crate) engine: Arc<Engine>,
+    json: Arc<JsonOptions>,
 }
 
 impl Default for Redactor {
     /// Every built-in rule for secrets, and none for personal data.
     fn default() -> Self {
-        Self::from_engine(Engine::new(Vec::new()))
+        Self::new(Engine::new(&[], &[]), JsonOptions::default())
     }
 }
 
 impl Redactor {
-    /// Starts from the default rules.
-    pub fn builder() -> RedactorBuilder {
-        RedactorBuilder::default()
-    }
-
-    pub(crate) fn from_engine(engine: Engine) -> Self {
-        Self { engine: Arc::new(engine) }
+    pub(crate) fn new(engine: Engine, json: JsonOptions) -> Self {
+        Self { engine: Arc::new(engine), json: Arc::new(json) }
     }
 
     /// Replaces each secret, and nothing else. Clean text is borrowed, not copied.
     pub fn redact<'t>(&self, text: &'t str) -> Cow<'t, str> {
-        let spans = self.engine.find(text.as_bytes());
-        if spans.is_empty() {
-            return Cow::Borrowed(text);
-        }
-        let mut out = String::with_capacity(self.engine.redacted_len_hint(text.len(), &spans));
-        self.engine.write(text, 0..text.len(), &spans, &mut out);
-        Cow::Owned(out)
+        self.masked(text, String::with_capacity).map_or(Cow::Borrowed(text), Cow::Owned)
     }
 
     /// As [`redact`](Self::redact), for bytes that need not be UTF-8. All other bytes stay as they are.
     pub fn redact_bytes<'t>(&self, text: &'t [u8]) -> Cow<'t, [u8]> {
-        let spans = self.engine.find(text);
-        if spans.is_empty() {
-            return Cow::Borrowed(text);
-        }
-        let mut out = Vec::with_capacity(self.engine.redacted_len_hint(text.len(), &spans));
-        self.engine.write(text, 0..text.len(), &spans, &mut out);
-        Cow::Owned(out)
+        self.masked(text, Vec::with_capacity).map_or(Cow::Borrowed(text), Cow::Owned)
+    }
+
+    /// `None` if the text is clean.
+    #[inline]
+    fn masked<O: Output>(&self, text: &O::Source, with_capacity: fn(usize) -> O) -> Option<O> {
+        let (bytes, mut masked, mut copied) = (text.as_ref(), None, 0);
+        self.engine.each_stretch(bytes, false, |start, len, spans| {
+            if masked.is_some() || !spans.is_empty() {
+                let out = masked.get_or_insert_with(|| with_capacity(bytes.len() + bytes.len() / 16 + 16));
+                for span in spans {
+                    out.copy(text, copied..start + span.start);
+                    self.engine.write_mask(&bytes[start..], span, out);
+                    copied = start + span.end;
+                }
+                out.copy(text, std::mem::replace(&mut copied, start + len)..start + len);
+            }
+        });
+        masked
     }
 
     /// What [`redact`](Self::redact) would replace, in order.
     pub fn findings(&self, text: impl AsRef<[u8]>) -> Vec<Finding> {
         let (text, mut findings) = (text.as_ref(), Vec::new());
-        let spans = self.engine.find(text);
+        let spans = self.engine.find(text, false);
         let secrets = spans.iter().map(|span| (span.range(), self.engine.rule_name(span.rule), None));
         Position::default().locate(
             &text[..spans.last().map_or(0, |last| last.start)],
@@ -79,7 +82,7 @@ impl Redactor {
 
     /// Whether the text holds a mask: this redactor's own, or any of the form `[REDACTED…]`.
     pub fn holds_mask(&self, text: &str) -> bool {
-        self.engine.replacer.holds_mask(text.as_bytes())
+        self.engine.masks.is_in(text.as_bytes())
     }
 
     /// The ids of the rules that are on.
@@ -89,12 +92,12 @@ impl Redactor {
             .map(RuleId::Custom)
             .chain(engine.pii.iter().map(RuleId::Pii));
         let all = RuleId::defaults().chain(added).chain(engine.known.as_ref().map(|_| RuleId::KnownValue));
-        all.filter(|rule| !engine.disabled.contains(rule)).map(|rule| engine.rule_name(rule))
+        all.filter(|rule| engine.is_on(*rule)).map(|rule| engine.rule_name(rule))
     }
 
     /// A state for one source of text that arrives in pieces.
     pub fn stream(&self) -> Stream {
-        Stream::new(self.clone())
+        Stream::new(Arc::clone(&self.engine))
     }
 
     /// A writer that redacts all that passes through it to `inner`.
@@ -120,19 +123,19 @@ impl Redactor {
     /// assert_eq!(event, json!({"note": "password=[REDACTED]", "count": 2, "api_key": "[REDACTED]"}));
     /// ```
     pub fn redact_value(&self, value: &mut Value) {
-        tree::redact(&self.engine, value, ByteArrays::AreNumbers);
+        tree::redact(&self.engine, &self.json, value, ByteArrays::AreNumbers);
     }
 
     /// What [`redact_value`](Self::redact_value) would replace, each with its JSON Pointer.
     pub fn value_findings(&self, value: &Value) -> Vec<Finding> {
-        tree::findings(&self.engine, value)
+        tree::findings(&self.engine, &self.json, value)
     }
 
     /// As [`redact_value`](Self::redact_value), for JSON text or JSON Lines. See [`JsonStream`].
     ///
     /// # Errors
     ///
-    /// If a document is longer than the [limit](RedactorBuilder::max_document_bytes).
+    /// If a document is longer than the [limit](crate::RedactorBuilder::max_document_bytes).
     pub fn redact_json(&self, json: &str) -> Result<String, JsonError> {
         let (mut stream, mut out) = (self.json_stream(), Vec::with_capacity(json.len()));
         stream.push(json.as_bytes(), &mut out)?;
@@ -143,7 +146,7 @@ impl Redactor {
 
     /// A state for one source of JSON text that arrives in pieces.
     pub fn json_stream(&self) -> JsonStream {
-        JsonStream::new(self.clone())
+        JsonStream::new(Arc::clone(&self.engine), Arc::clone(&self.json))
     }
 
     /// Turns any value into redacted JSON, so that a field added later is covered too.
@@ -155,7 +158,7 @@ impl Redactor {
     /// If the value cannot be serialized as JSON.
     pub fn seal<T: Serialize + ?Sized>(&self, value: &T) -> Result<Redacted<Value>, SealError> {
         let mut value = serde_json::to_value(value).or(Err(SealError))?;
-        tree::redact(&self.engine, &mut value, ByteArrays::AreText);
+        tree::redact(&self.engine, &self.json, &mut value, ByteArrays::AreText);
         Ok(Redacted(value))
     }
 

@@ -3,7 +3,7 @@
 pub(crate) mod options;
 mod source;
 
-use std::io::{self, Read, Write};
+use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
 use stanchion_redact::{Finding, JsonError, JsonStream, Redactor, Stream};
@@ -11,7 +11,7 @@ use stanchion_redact::{Finding, JsonError, JsonStream, Redactor, Stream};
 use crate::failure::{Failure, printable};
 use crate::input;
 
-const READ_SIZE: usize = 64 * 1024;
+const READ_SIZE: usize = 128 * 1024;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -31,14 +31,24 @@ pub(crate) struct Args {
     check: bool,
 }
 
+#[derive(Default)]
+struct Tally {
+    found: u64,
+    skipped: usize,
+}
+
 pub(crate) fn run(args: Args) -> Result<(), Failure> {
     let redactor = args.options.redactor()?;
     let paths = args.files.iter().map(|path| Some(path.as_path()));
-    let mut found = 0;
+    let mut tally = Tally::default();
     let result = paths
         .chain(args.files.is_empty().then_some(None))
-        .try_for_each(|path| redact(&args, &redactor, path, &mut found));
+        .try_for_each(|path| redact(&args, &redactor, path, &mut tally));
+    let Tally { found, skipped } = tally;
     match result {
+        Ok(()) | Err(Failure::ClosedPipe) if skipped > 0 => {
+            Err(Failure::error(format!("documents that were too long to redact were left out: {skipped}")))
+        }
         // A closed pipe must not turn a failed check into a pass.
         Ok(()) | Err(Failure::ClosedPipe) if args.check && found > 0 => {
             Err(Failure::refused(format!("found {found} {}", if found == 1 { "secret" } else { "secrets" })))
@@ -47,11 +57,13 @@ pub(crate) fn run(args: Args) -> Result<(), Failure> {
     }
 }
 
-fn redact(args: &Args, redactor: &Redactor, path: Option<&Path>, found: &mut usize) -> Result<(), Failure> {
+fn redact(args: &Args, redactor: &Redactor, path: Option<&Path>, tally: &mut Tally) -> Result<(), Failure> {
     let (name, prints_text) = (input::name(path), !args.findings && !args.check);
     let mut source = source::open(path, !args.check || args.findings)?;
-    let mut stream = AnyStream::new(redactor, args.json, !prints_text);
-    let (mut piece, mut out, mut stdout) = (vec![0; READ_SIZE], Vec::new(), io::stdout().lock());
+    let mut stream = AnyStream::new(redactor, args.json, args.findings);
+    let found_before = tally.found;
+    let (mut piece, mut out, mut stdout) =
+        (vec![0; READ_SIZE], Vec::new(), BufWriter::new(io::stdout().lock()));
     loop {
         let len = match source.read(&mut piece) {
             Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
@@ -61,21 +73,32 @@ fn redact(args: &Args, redactor: &Redactor, path: Option<&Path>, found: &mut usi
         if !prints_text {
             out.clear();
         }
-        for finding in stream.take_findings() {
-            *found += 1;
-            if args.findings {
-                writeln!(out, "{}", describe(path, &finding))?;
-            }
-        }
+        tally.found = found_before + stream.counts().0;
         stdout.write_all(&out)?;
-        stdout.flush()?;
         out.clear();
+        for finding in stream.take_findings() {
+            writeln!(stdout, "{}", describe(path, &finding))?;
+        }
+        for error in stream.take_skipped() {
+            tally.skipped += 1;
+            warn(name, &format!("{error}, so it is left out"));
+        }
+        stdout.flush()?;
         result.map_err(|error| Failure::in_file(name, error))?;
         if len == 0 {
             break;
         }
     }
     drop(source);
+    if let (_, overflows @ 1..) = stream.counts() {
+        let mib = Stream::WINDOW_BYTES >> 20;
+        warn(
+            name,
+            &format!(
+                "values were masked because {mib} MiB of their block did not show whether they are secret: {overflows}"
+            ),
+        );
+    }
     if let AnyStream::Json(stream) = stream
         && stream.text_lines() > 0
     {
@@ -111,8 +134,10 @@ impl AnyStream {
         match (is_json, keeps_findings) {
             (false, false) => Self::Text(redactor.stream().into()),
             (false, true) => Self::Text(redactor.stream().with_findings().into()),
-            (true, false) => Self::Json(redactor.json_stream().into()),
-            (true, true) => Self::Json(redactor.json_stream().with_findings().into()),
+            (true, false) => Self::Json(redactor.json_stream().skipping_long_documents().into()),
+            (true, true) => {
+                Self::Json(redactor.json_stream().skipping_long_documents().with_findings().into())
+            }
         }
     }
 
@@ -125,6 +150,18 @@ impl AnyStream {
             Self::Json(stream) => stream.push(piece, out)?,
         }
         Ok(())
+    }
+
+    /// How many masks it has written, and how many of those only for want of room.
+    fn counts(&self) -> (u64, u64) {
+        match self {
+            Self::Text(stream) => (stream.masks(), stream.overflows()),
+            Self::Json(stream) => (stream.masks(), stream.overflows()),
+        }
+    }
+
+    fn take_skipped(&mut self) -> Vec<JsonError> {
+        if let Self::Json(stream) = self { stream.take_skipped() } else { Vec::new() }
     }
 
     fn take_findings(&mut self) -> Vec<Finding> {

@@ -1,216 +1,230 @@
-//! Passwords behind short flags, which mean one only for some programs.
+//! Passwords among a program's arguments.
 
-use super::Search;
-use super::key::{Key, Link};
-use super::word::Setting;
-use crate::keys::Sensitivity;
-use crate::rules::RuleId;
-use crate::text::class::{URL_SAFE, is_blank, is_quote, is_space};
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use super::{Claims, Detector, Hit};
+use crate::scan::{Anchor, Place};
+use crate::syntax::arguments::{Argument, Arguments, argument};
+use crate::syntax::reader::Reader;
+use crate::syntax::value::{self, Value, Within};
+use crate::text::Peek;
+use crate::text::class::{ALNUM, Class, DOTTED, URL_SAFE, is_break, is_quote};
 use crate::text::escapes::trim_escape;
-use crate::text::quotes::Quote;
-use crate::text::{Peek, lines};
+use crate::text::words::WordMap;
+use crate::vocab::keys::Sensitivity;
+use crate::vocab::programs::{PROGRAMS, Takes};
+use crate::vocab::rule::RuleId;
+use crate::vocab::{Key, Link};
 
-/// How many lines that end in a backslash are searched for the program's name.
-const MAX_CONTINUED_LINES: usize = 16;
+const MAX_ARGUMENTS: usize = 64;
+/// The row of any name that ends in `.exe`.
+const WINDOWS: u16 = u16::MAX;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Takes {
-    /// `-pSECRET`. After a blank comes something else.
-    Attached,
-    Password,
-    /// `user:SECRET`, with this separator.
-    User(u8),
-    Cookies,
-}
+static AFTER_PROGRAM: Class = Class::new("\0- \"'`");
 
-type Flags = &'static [(&'static str, Takes)];
+pub(super) struct Command;
 
-fn flags_of(program: &[u8]) -> Option<Flags> {
-    use Takes::{Attached, Cookies, Password, User};
-    Some(match program {
-        b"mysql" | b"mysqldump" | b"mysqladmin" | b"mysqlimport" | b"mysqlcheck" | b"mysqlpump"
-        | b"mysqlsh" | b"mysqlbinlog" | b"mariadb" | b"mariadb-dump" | b"mariadb-admin" | b"7z" | b"7za"
-        | b"unrar" => &[("-p", Attached)],
-        b"sshpass" | b"login" | b"mongo" | b"mongosh" | b"mongodump" | b"mongorestore" | b"mongoexport"
-        | b"mongoimport" | b"cqlsh" | b"cypher-shell" | b"rabbitmqadmin" | b"useradd" | b"usermod"
-        | b"mongostat" | b"mongotop" => &[("-p", Password)],
-        b"sqlcmd" | b"bcp" | b"ipmitool" | b"zip" | b"unzip" | b"mosquitto_pub" | b"mosquitto_sub" => {
-            &[("-P", Password)]
-        }
-        b"redis-cli" | b"valkey-cli" | b"redis-benchmark" => &[("-a", Password)],
-        b"ldapsearch" | b"ldapadd" | b"ldapmodify" | b"ldapdelete" | b"ldapwhoami" => &[("-w", Password)],
-        b"ldappasswd" | b"slappasswd" => &[("-w", Password), ("-s", Password), ("-a", Password)],
-        b"openssl" => &[("-k", Password), ("-K", Password)],
-        b"smbclient" | b"rpcclient" => &[("-U", User(b'%')), ("--user", User(b'%'))],
-        b"http" | b"xh" => &[("-a", User(b':'))],
-        b"curl" | b"etcdctl" | b"lftp" => &[
-            ("-u", User(b':')),
-            ("-U", User(b':')),
-            ("--user", User(b':')),
-            ("--proxy-user", User(b':')),
-            ("-b", Cookies),
-        ],
-        // These take a port, a user or a folder behind the same letters.
-        b"ssh" | b"scp" | b"sftp" | b"rsync" | b"psql" | b"mkdir" | b"cp" | b"nc" | b"docker"
-        | b"kubectl" => &[],
-        _ => return None,
-    })
-}
+impl Detector for Command {
+    /// For each program, where the arguments of its last mention end. A mention inside them shares them.
+    type State = Vec<(u16, usize)>;
+    const READS_NAMES: bool = true;
 
-/// The program that the line has named so far. It moves forward only, so a line is read once.
-#[derive(Default)]
-pub(super) struct Cursor {
-    at: usize,
-    flags: Flags,
-    /// Where the command's first line starts.
-    first_line: usize,
-}
-
-/// The start of the first of the continued lines that lead to the line at `line`.
-pub(super) fn first_line(text: &[u8], mut line: usize) -> usize {
-    for _ in 0..MAX_CONTINUED_LINES {
-        if !(text.has_before(line, "\\\n") || text.has_before(line, "\\\r\n")) {
-            break;
-        }
-        line = lines::start(text, line - 1);
+    fn anchors() -> impl Iterator<Item = Anchor<u16>> {
+        names().chain([(".exe", WINDOWS)]).flat_map(|(name, tag)| {
+            // Two letters end too many words, so what stands before them is part of the anchor.
+            let leads: &[&str] = if name.len() > 2 { &[""] } else { &[" ", "/", "\"", "'", "+", "-"] };
+            leads.iter().map(move |lead| {
+                let literal = if lead.is_empty() {
+                    Cow::Borrowed(name.as_bytes())
+                } else {
+                    Cow::Owned([lead, name].concat().into_bytes())
+                };
+                Anchor::of_bytes(literal, Place::Ending, tag).before(&AFTER_PROGRAM)
+            })
+        })
     }
-    line
-}
 
-impl Cursor {
-    /// Returns whether it has come to a line that continues an earlier one.
-    fn advance(&mut self, text: &[u8], to: usize) -> bool {
-        let (from, mut is_continued) = (self.at.min(to), false);
-        if let Some(offset) = memchr::memrchr(b'\n', &text[from..to]) {
-            let start = first_line(text, from + offset + 1);
-            *self = Self { at: start, flags: &[], first_line: start };
-            is_continued = start <= from + offset;
-        }
-        while self.at < to {
-            let end = text.skip(self.at, |byte| URL_SAFE.has(byte));
-            if end == self.at {
-                let ends_command =
-                    matches!(text.at(end), b'|' | b';') && is_blank(text.at(end + 1)) || text.has(end, "&& ");
-                self.flags = if ends_command { &[] } else { self.flags };
-                self.at += 1;
-                continue;
-            }
-            let is_whole = is_space(text.at(end))
-                || is_quote(text.at(end))
-                || text.at(end) == b'\\'
-                || text.has(end, ".exe");
-            // `-u mysql` and `-h mongo` name a user and a host.
-            let is_argument = text.before(self.at) == b' '
-                && self.at > 3
-                && text[self.at - 4..self.at - 2] == *b" -"
-                && b"uUhHdD".contains(&text[self.at - 2]);
-            if is_whole
-                && !is_argument
-                && let Some(flags) = flags_of(&text[trim_escape(text, self.at).min(end)..end])
-            {
-                self.flags = flags;
-            }
-            self.at = end;
-        }
-        is_continued
+    #[inline]
+    fn glance(text: &[u8], found: &Range<usize>, row: u16) -> bool {
+        let (next, lead) = (text.at(found.end), text.before(found.start));
+        let is_whole = !ALNUM.has(text[found.start])
+            || !ALNUM.has(lead)
+            || trim_escape(text, found.start - 1) == found.start;
+        // Only an item of a list has its arguments on the next line.
+        let has_arguments = !is_break(next) || is_after_dash(text, found.start);
+        is_whole && has_arguments && (row != WINDOWS || windows_row(text, found.start).is_some())
     }
-}
 
-/// Follows a command that is given as a list of arguments.
-#[derive(Default)]
-pub(crate) struct Arguments {
-    flags: Flags,
-    /// What the previous argument announced.
-    next: Option<Takes>,
-}
-
-impl Arguments {
-    /// Takes the next argument, and says whether it holds a password.
-    pub(crate) fn is_secret(&mut self, argument: &[u8]) -> bool {
-        let announced = self.next.take();
-        let flag = self.flags.iter().find(|(flag, _)| argument.starts_with(flag.as_bytes()));
-        let (takes, value) = match (announced, flag) {
-            (Some(takes), _) if argument.at(0) != b'-' => (takes, argument),
-            (_, Some(&(flag, takes))) if flag.len() < argument.len() => (takes, &argument[flag.len()..]),
-            (_, Some(&(_, takes))) => {
-                self.next = Some(takes).filter(|&takes| takes != Takes::Attached);
-                return false;
-            }
-            (_, None) => {
-                let program = argument.rsplit(|&byte| byte == b'/').next().and_then(flags_of);
-                self.flags = program.unwrap_or(self.flags);
-                return false;
-            }
+    fn detect(
+        followed: &mut Self::State,
+        Hit { found, mut row, string }: Hit,
+        reader: &mut Reader<'_>,
+        out: &mut dyn Claims,
+    ) {
+        let text = reader.text;
+        if row == WINDOWS {
+            row = windows_row(text, found.start).unwrap_or_default();
+        }
+        let start = DOTTED.start_within(text, found.start + 1, 32).max(found.start.saturating_sub(31));
+        let name = match string {
+            Some(string) if string.content.end == found.end => string.start()..string.end(),
+            Some(_) => return,
+            None => start..found.end,
         };
-        if let Takes::User(separator) = takes { value.contains(&separator) } else { true }
+        followed.retain(|&(_, end)| end > found.start);
+        // `-u mysql` and `--name mongo` name a user and a container.
+        let flag = text.skip_back(name.start.saturating_sub(1), 16, |byte| URL_SAFE.has(byte));
+        let is_flags_value = text.has_any(flag, &["-u ", "-h ", "-d ", "--name ", "--user ", "--host "]);
+        if !is_flags_value && followed.iter().all(|&(other, _)| other != row) {
+            let end = arguments(reader, name, PROGRAMS[usize::from(row)].flags, out);
+            followed.push((row, end));
+        }
+    }
+
+    fn reset(followed: &mut Self::State) {
+        followed.clear();
     }
 }
 
-impl Search<'_> {
-    pub(super) fn flag(&mut self, at: usize) {
-        let text = self.text;
-        let start = at + usize::from(text.at(at) != b'-');
-        if start < self.done.value {
-            return;
-        }
-        if text.at(start + 1) == b'S' && text.has_before(start, "sudo ") {
-            return self.echoed(start, None);
-        }
-        if self.done.command.advance(text, start) {
-            self.read(self.done.command.first_line..start + 1);
-        }
-        let is_given = |(flag, _): &&(&str, Takes)| text.rest(start).starts_with(flag.as_bytes());
-        let Some(&(flag, takes)) = self.done.command.flags.iter().find(is_given) else { return };
-        self.tie(self.done.command.first_line..start + 1);
+fn names() -> impl Iterator<Item = (&'static str, u16)> {
+    PROGRAMS.iter().zip(0..).flat_map(|(program, row)| program.names.split(',').map(move |name| (name, row)))
+}
 
-        let name = start..start + flag.len();
-        let closing = Quote::starting_at(text, name.end).filter(|_| is_quote(text.before(start)));
-        let after = name.end + closing.map_or(0, Quote::len);
-        let value = text.skip_blanks(
-            after
-                + usize::from(matches!(text.at(after), b',' | b'=') && (closing.is_some() || flag.len() > 2)),
-        );
-        let is_attached = value == name.end;
-        let is_other_flag = is_attached && flag.len() > 2;
-        if is_other_flag || takes == Takes::Attached && !is_attached {
-            return;
-        }
-        let sensitivity = if takes == Takes::Cookies { Sensitivity::Cookie } else { Sensitivity::Password };
-        let link = if is_attached { Link::Attached } else { Link::Argument };
-        let key = Key { name, sensitivity, rule: RuleId::CommandLine, link, quote: None };
-        match takes {
-            Takes::Attached | Takes::Password => _ = self.one_value(&key, value),
-            Takes::Cookies => {
-                _ = self.cookies(
-                    &key,
-                    value + Quote::starting_at(text, value).map_or(0, Quote::len),
-                    text.len(),
-                )
+/// The row of the program whose name ends at `end`.
+#[inline]
+fn windows_row(text: &[u8], end: usize) -> Option<u16> {
+    static ROWS: LazyLock<WordMap<u16>> = LazyLock::new(|| {
+        let mut rows = WordMap::default();
+        names().for_each(|(name, row)| *rows.entry(b"", name.as_bytes()) = row);
+        rows
+    });
+    ROWS.get(b"", &text[URL_SAFE.start_within(text, end, 32)..end]).copied()
+}
+
+fn is_after_dash(text: &[u8], name: usize) -> bool {
+    text.has_before(text.skip_back(name + 1, 96, |byte| byte > b' '), "- ")
+}
+
+/// Claims what the flags take, and returns how far the command is known to hold nothing more for them.
+fn arguments(
+    reader: &mut Reader<'_>,
+    name: Range<usize>,
+    flags: &[(&str, Takes)],
+    out: &mut dyn Claims,
+) -> usize {
+    let (text, mut arguments) = (reader.text, Arguments::after(name.clone()));
+    let (mut used, mut operands, mut last, mut end) = (0u32, 0, None, name.end);
+    for _ in 0..MAX_ARGUMENTS {
+        let Some(given) = arguments.next(reader) else { break };
+        let word = &text[given.content.clone()];
+        let is_flag =
+            word.at(0) == b'-' || word.at(0) == b'/' && word.len() > 1 && !word[1..].contains(&b'/');
+        for (index, &(flag, takes)) in flags.iter().enumerate() {
+            // A second `-p` is another program's, as in `sshpass -p … ssh -p 22`.
+            let is_spent = used >> index & 1 == 1 && !flag.starts_with("--");
+            let is_given = match takes {
+                Takes::Last(_) => flag.is_empty() || is_flag && word.contains(&flag.as_bytes()[1]),
+                _ if flag.is_empty() => !is_flag,
+                Takes::Apart => word == flag.as_bytes(),
+                _ => {
+                    word.starts_with(flag.as_bytes())
+                        && (flag.len() == 2
+                            || flag.ends_with(':')
+                            || matches!(word.at(flag.len()), b'=' | b'\n'))
+                }
+            };
+            if is_given && !is_spent {
+                used |= u32::from(!flag.is_empty() || takes != Takes::User(b'/')) << index;
+                let skipped = flag.len() + usize::from(flag.len() > 2 && word.at(flag.len()) == b'=');
+                let taken = match takes {
+                    Takes::Last(_) => None,
+                    _ if word.len() > skipped => Some((given.clone(), skipped)),
+                    Takes::Attached => None,
+                    _ => arguments.clone().next(reader).map(|next| (next, 0)),
+                };
+                taken
+                    .into_iter()
+                    .for_each(|(taken, skipped)| claim(reader, &name, &taken, skipped, takes, out));
             }
-            Takes::User(separator) => self.user_and_password(&key, value, separator),
+        }
+        // Until a flag has been used, a later mention of the program would find the same.
+        if used == 0 && text.before(given.start) != b'\n' && !text[end..given.start].contains(&b'\n') {
+            end = given.end;
+        }
+        if !is_flag {
+            (operands, last) = (operands + 1, Some(given));
         }
     }
+    let is_enough = |(index, (_, takes)): (usize, &(&str, Takes))| {
+        used >> index & 1 == 1
+            && matches!(*takes, Takes::Last(least) if (least..least + 4).contains(&operands))
+    };
+    if let Some(last) =
+        last.filter(|last| flags.iter().enumerate().any(is_enough) && !text.has(last.content.start, "\\\\"))
+    {
+        claim(reader, &name, &last, 0, Takes::Next, out);
+    }
+    end
+}
 
-    fn user_and_password(&mut self, key: &Key, start: usize, separator: u8) {
-        let text = self.text;
-        let quote = Quote::starting_at(text, start);
-        let user = start + quote.map_or(0, Quote::len);
-        let user_end = text.skip_at_most(user, 256, |byte| byte != separator && !is_space(byte));
-        if text.at(user_end) != separator {
+/// Claims what follows the first `skipped` bytes of an argument.
+fn claim(
+    reader: &mut Reader<'_>,
+    name: &Range<usize>,
+    given: &Argument,
+    skipped: usize,
+    takes: Takes,
+    out: &mut dyn Claims,
+) {
+    let text = reader.text;
+    let link = if skipped > 0 || matches!(takes, Takes::User(_)) { Link::Place } else { Link::Argument };
+    let mut key = Key::of_place(name.clone(), RuleId::CommandLine, link);
+    let rest = |reader: &mut Reader<'_>, given: &Argument, start: usize| match given.is_quoted() {
+        true => Some(Argument { content: start..given.content.end, ..given.clone() }),
+        false => argument(reader, start),
+    };
+    let Some(mut secret) = rest(reader, given, given.content.start + skipped) else { return };
+    match takes {
+        Takes::Cookies => {
+            key.sensitivity = Sensitivity::Cookie;
+            if text[secret.content.clone()].contains(&b'=') {
+                value::read(reader, &key, secret.start, Within::Text, &mut |key, value| {
+                    out.value(key, value)
+                });
+            }
             return;
         }
-        let whole = quote.and_then(|quote| self.string(key.name.start, start, quote));
-        let password = match whole {
-            Some((content, _)) if content.end > user_end => user_end + 1..content.end,
-            _ if Quote::starting_at(text, user_end + 1).is_some() => {
-                self.one_value(key, user_end + 1);
+        Takes::User(separator) => {
+            let user = secret.content.start
+                ..text.skip_at_most(secret.content.start, secret.content.len().min(256), |byte| {
+                    byte != separator
+                });
+            if user.end == secret.content.end
+                || text.at(user.end) != separator
+                || user.is_empty() && separator == b'/'
+            {
                 return;
             }
-            _ => user_end + 1..self.word_end(user_end + 1, Setting::Plain),
-        };
-        // `KEY:` passes an API key as the user.
-        let secret = if password.is_empty() && user_end - user >= 16 { user..user_end } else { password };
-        self.done.value = self.done.value.max(secret.end);
-        self.mask_unless_stand_in(secret, key.rule);
+            // `KEY:` passes an API key as the user.
+            let password =
+                rest(reader, &secret, user.end + 1).filter(|password| !password.content.is_empty());
+            secret = password
+                .unwrap_or(Argument { content: if user.len() >= 16 { user } else { 0..0 }, ..secret });
+            if separator == b'/' {
+                let host = memchr::memrchr(b'@', &text[secret.content.clone()]);
+                secret.content.end = host.map_or(secret.content.end, |host| secret.content.start + host);
+            }
+        }
+        _ => {}
+    }
+    let is_ports = text[secret.content.clone()].iter().all(|byte| byte.is_ascii_digit() || *byte == b':')
+        && text[secret.content.clone()].contains(&b':');
+    if !is_ports {
+        key.quote = is_quote(text.at(name.start)).then_some(text[name.start]);
+        key.name.start += usize::from(key.quote.is_some());
+        let part_of = given.is_quoted().then(|| given.content.clone());
+        out.value(&key, Value { is_quoted: secret.is_quoted(), range: secret.content, part_of });
     }
 }

@@ -1,253 +1,211 @@
-//! Secrets with no key before them, which are known by their place in a command, a call or a record.
+//! Matches the patterns of [`idioms`](crate::vocab::idioms), forward and back from their anchors, within one line.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
-use super::Search;
-use super::key::{Key, Link};
-use super::pair::label_before;
-use super::word::Setting;
-use crate::keys::Sensitivity;
-use crate::keys::harmless::is_message_word;
-use crate::rules::RuleId;
-use crate::text::class::{DOTTED, is_break, is_space};
-use crate::text::quotes::Quote;
-use crate::text::words::is_plain_word;
+use super::{Claims, Detector, Hit};
+use crate::scan::{Anchor, Place};
+use crate::syntax::arguments::argument;
+use crate::syntax::reader::Reader;
+use crate::syntax::value::Value;
+use crate::text::class::{ALNUM, BLANK, Class, DOTTED, is_break, is_quote};
 use crate::text::{Peek, lines};
+use crate::vocab::idioms::{self, IDIOMS};
+use crate::vocab::keys::Sensitivity;
+use crate::vocab::{Key, Link};
 
-/// How far before a program the `echo` that feeds it is looked for.
-const MAX_PIPELINE_LEN: usize = 256;
+/// How far `...` skips, and how far back a leading word is looked for.
+const REACH: usize = 96;
 
-fn password(name: Range<usize>, link: Link, rule: RuleId) -> Key {
-    Key { name, sensitivity: Sensitivity::Password, rule, link, quote: None }
+pub(super) struct Idiom;
+
+#[derive(PartialEq)]
+enum Part {
+    /// One of these. An empty one comes last, and makes the part optional.
+    Words(Vec<&'static str>),
+    Any,
+    Name,
+    Secret,
+    Quoted,
+    AfterUser,
+    Skip,
+    LineEnd,
 }
 
-impl Search<'_> {
-    /// Handles a name that holds a sensitive word and is no key. `false` if it is none of those.
+struct Pattern {
+    before: Vec<Part>,
+    anchors: &'static str,
+    after: Vec<Part>,
+}
+
+static PATTERNS: LazyLock<Vec<Pattern>> =
+    LazyLock::new(|| IDIOMS.iter().map(|idiom| Pattern::parse(idiom.pattern)).collect());
+
+impl Pattern {
+    fn parse(pattern: &'static str) -> Self {
+        let part = |part: &'static str| match part {
+            "{any}" => Part::Any,
+            "{name}" => Part::Name,
+            "{secret}" => Part::Secret,
+            "{quoted}" => Part::Quoted,
+            "{user:secret}" => Part::AfterUser,
+            "..." => Part::Skip,
+            "$" => Part::LineEnd,
+            words => Part::Words(words.split(['/', '?']).collect()),
+        };
+        let parts = |parts: &'static str| parts.split_ascii_whitespace().map(part).collect();
+        let (before, rest) = pattern.split_once('*').unwrap_or(("", pattern));
+        let (anchors, after) = rest.split_once(' ').unwrap_or((rest, ""));
+        Self { before: parts(before), anchors, after: parts(after) }
+    }
+
+    /// What can come right after its anchor.
+    fn followers(&self) -> &'static Class {
+        static QUOTE: Class = Class::new(" \t\"");
+        static PUNCTUATION: Class = Class::new(" \t:=[]");
+        match &self.after[0] {
+            Part::Words(words) if words[0] == "\"" => &QUOTE,
+            Part::Words(words) if PUNCTUATION.has(words[0].as_bytes()[0]) => &PUNCTUATION,
+            _ => &BLANK,
+        }
+    }
+}
+
+impl Detector for Idiom {
+    type State = ();
+    const READS_NAMES: bool = true;
+
+    fn anchors() -> impl Iterator<Item = Anchor<u16>> {
+        let place = |word: &str| if word.ends_with('0') { Place::Stem } else { Place::Ending };
+        let rows = PATTERNS.iter().zip(0..);
+        rows.flat_map(move |(pattern, row)| {
+            pattern
+                .anchors
+                .split('/')
+                .map(move |word| Anchor::new(word, place(word), row).before(pattern.followers()))
+        })
+    }
+
     #[inline]
-    pub(super) fn idiom(&mut self, name: &Range<usize>) -> bool {
-        let text = self.text;
-        match &text[name.clone()] {
-            b"--password-stdin" => self.echoed(name.start, None),
-            b"chpasswd" => self.echoed(name.start, Some(b':')),
-            b"htpasswd" if text.has(name.end, " -") => self.htpasswd(name),
-            b"change_password" | b"authenticate_user" => self.rabbitmq_user(name),
-            b"secret" if text.has(name.end, " generic ") && text.has_before(name.start, "create ") => {
-                self.secret_literals(name)
-            }
-            b"AUTH" if self.redis_auth(name) => {}
-            b"password" if text.has(name.end, " is generated for ") => self.generated_for(name),
-            b"password" | b"PASSWORD"
-                if text.has_before(name.start, "set ") && text.has(name.end, " for ") =>
-            {
-                self.set_password_for(name)
-            }
-            _ => return false,
+    fn glance(text: &[u8], found: &Range<usize>, row: u16) -> bool {
+        let (next, lead) = (text.at(found.end), text.before(found.start));
+        let is_in_string = is_quote(next) && (text.at(found.end + 1) != b' ' || lead != next);
+        if ALNUM.has(lead) || is_in_string {
+            return false;
         }
-        true
-    }
-
-    /// The content of the argument at `at` or after blanks from there, and its end.
-    fn argument(&mut self, anchor: usize, at: usize) -> Option<(Range<usize>, usize)> {
-        let start = self.text.skip_blanks(at);
-        match Quote::starting_at(self.text, start) {
-            Some(quote) => self.string(anchor, start, quote),
-            None if b"|>&;".contains(&self.text.at(start)) => None,
-            None => Some(self.word_end(start, Setting::Plain))
-                .filter(|&end| end > start)
-                .map(|end| (start..end, end)),
-        }
-    }
-
-    fn mask_argument(&mut self, name: &Range<usize>, value: Range<usize>) {
-        self.judge(&password(name.clone(), Link::Argument, RuleId::CommandLine), value);
-    }
-
-    /// `echo SECRET | program`, or `echo user:SECRET | program` with that separator.
-    pub(super) fn echoed(&mut self, program: usize, separator: Option<u8>) {
-        let text = self.text;
-        let start = lines::start_within(text, program, MAX_PIPELINE_LEN).max(self.done.echo.min(program));
-        self.done.echo = program;
-        let Some(pipe) = memchr::memrchr(b'|', &text[start..program]).map(|offset| start + offset) else {
-            return;
+        let (pattern, at) = (&PATTERNS[usize::from(row)], text.skip_blanks(found.end));
+        let is_followed = match &pattern.after[0] {
+            Part::Words(words) => words_end(text, at, words).is_some(),
+            part => at > found.end && (*part != Part::Quoted || is_quote(text.at(at))),
         };
-        let commands = ["echo ", "echo -n ", "echo -e ", "printf ", "printf '%s' ", "printf %s "];
-        let Some(at) = (start..pipe).rfind(|&at| {
-            text.before(at) == b' ' && commands.iter().any(|command| text.has_before(at, command))
-        }) else {
-            return;
+        let is_preceded = || match pattern.before.last() {
+            Some(Part::Words(words)) => words_start(text, found.start, words).is_some(),
+            _ => true,
         };
-        if let Some((content, _)) = self.argument(at, at).filter(|&(_, end)| end <= pipe) {
-            let user_len = separator
-                .and_then(|separator| memchr::memchr(separator, &text[content.clone()]))
-                .map_or(0, |len| len + 1);
-            self.mask_argument(&(program..program), content.start + user_len..content.end);
-        }
+        is_followed && is_preceded() && is_led(text, &IDIOMS[usize::from(row)], found)
     }
 
-    /// `htpasswd -b FILE USER SECRET`, which has no file after `-n`.
-    fn htpasswd(&mut self, name: &Range<usize>) {
-        let (mut at, mut is_batch, mut operands_before) = (name.end, false, 2);
-        for _ in 0..8 {
-            let Some((word, end)) = self.argument(name.start, at) else { return };
-            let letters = &self.text[word.clone()];
-            if letters.at(0) == b'-' {
-                is_batch |= letters.contains(&b'b');
-                operands_before += usize::from(letters.ends_with(b"C"));
-                operands_before -= usize::from(letters.contains(&b'n') && operands_before > 0);
-            } else if operands_before > 0 {
-                operands_before -= 1;
-            } else if is_batch {
-                return self.mask_argument(name, word);
-            }
-            at = end;
-        }
-    }
-
-    /// `rabbitmqctl add_user USER SECRET`.
-    pub(super) fn rabbitmq_user(&mut self, name: &Range<usize>) {
-        if self.text.has_before(name.start, "rabbitmqctl ")
-            && let Some((_, user_end)) = self.argument(name.start, name.end)
-            && let Some((secret, _)) = self.argument(name.start, user_end)
+    fn detect((): &mut (), Hit { found, row, string }: Hit, reader: &mut Reader<'_>, out: &mut dyn Claims) {
+        let (idiom, pattern) = (&IDIOMS[usize::from(row)], &PATTERNS[usize::from(row)]);
+        let mut matched = Matched { key: Key::of_place(found.clone(), idiom.rule, idiom.link), secret: None };
+        if string.is_none_or(|string| string.content == found)
+            && matched.backward(reader, &pattern.before, found.start).is_some()
+            && matched.forward(reader, &pattern.after, found.end).is_some()
+            && let Some(secret) = matched.secret
         {
-            self.mask_argument(name, secret);
+            out.value(&matched.key, secret);
         }
     }
+}
 
-    /// `kubectl create secret generic NAME --from-literal=KEY=SECRET`, whatever the key.
-    fn secret_literals(&mut self, name: &Range<usize>) {
-        const FLAG: &str = "--from-literal";
-        let (text, mut at) = (self.text, name.end);
-        // Stopping at the next such command keeps a line of them linear.
-        while !is_break(text.at(at)) && !text.has(at, "create secret ") {
-            if text.has(at, FLAG) && matches!(text.at(at + FLAG.len()), b'=' | b' ') {
-                let start = at + FLAG.len() + 1;
-                let quote = Quote::starting_at(text, start);
-                let equals =
-                    text.skip_at_most(start + quote.map_or(0, Quote::len), 64, |byte| DOTTED.has(byte));
-                let pair = if text.at(equals) == b'=' {
-                    self.argument(name.start, if quote.is_some() { start } else { equals + 1 })
-                } else {
-                    None
-                };
-                if let Some((content, end)) = pair {
-                    self.mask_argument(name, content.start.max(equals + 1)..content.end.max(equals + 1));
-                    at = end - 1;
-                }
-            }
-            at += 1;
-        }
+fn is_led(text: &[u8], idiom: &idioms::Idiom, found: &Range<usize>) -> bool {
+    let Some(leads) = idiom.leads else { return true };
+    let is_shouted = !text[found.clone()].iter().any(u8::is_ascii_lowercase);
+    is_shouted
+        || !leads.is_empty()
+            && (lines::start_within(text, found.start, REACH)..found.start).any(|at| text.has_any(at, leads))
+}
+
+#[inline]
+fn words_end(text: &[u8], at: usize, words: &[&str]) -> Option<usize> {
+    let ends_word = |end: usize| end == at || !ALNUM.has(text.before(end)) || !ALNUM.has(text.at(end));
+    words.iter().find(|word| text.has(at, word) && ends_word(at + word.len())).map(|word| at + word.len())
+}
+
+#[inline]
+fn words_start(text: &[u8], before: usize, words: &[&str]) -> Option<usize> {
+    let end = text.skip_back(before, 8, |byte| byte == b' ');
+    words.iter().find(|word| text.has_before(end, word)).map(|word| end - word.len())
+}
+
+struct Matched {
+    key: Key,
+    secret: Option<Value>,
+}
+
+impl Matched {
+    fn name(&mut self, reader: &Reader<'_>, name: Range<usize>) -> Option<()> {
+        let sensitivity = reader.names.classify(b"", &reader.text[name.clone()])?;
+        let sensitivity = if sensitivity.is_sure() { Sensitivity::Password } else { sensitivity };
+        self.key = Key { name, sensitivity, ..self.key.clone() };
+        Some(())
     }
 
-    /// `AUTH [USER] SECRET`, at Redis's prompt or as `MONITOR` quotes it.
-    fn redis_auth(&mut self, name: &Range<usize>) -> bool {
-        let text = self.text;
-        let is_quoted = text.has_before(name.start, "] \"") && text.has(name.end, "\" \"");
-        let is_typed = text.at(name.end) == b' '
-            && (text.has_before(name.start, "> ") || text.before(name.start) == b'\n');
-        if !is_quoted && !is_typed {
-            return false;
-        }
-        let Some((first, end)) = self.argument(name.start, name.end + usize::from(is_quoted)) else {
-            return false;
-        };
-        let (secret, end) = self.argument(name.start, end).unwrap_or((first, end));
-        let word = &text[secret.clone()];
-        let is_command = is_break(text.at(end))
-            && (is_quoted || !is_plain_word(word) && !word.iter().all(u8::is_ascii_uppercase));
-        if is_command {
-            self.mask_argument(name, secret);
-        }
-        is_command
-    }
-
-    /// MySQL's first start: `A temporary password is generated for root@localhost: SECRET`.
-    fn generated_for(&mut self, name: &Range<usize>) {
-        let text = self.text;
-        let user_end = text.skip_at_most(name.end + " is generated for ".len(), 64, |byte| !is_space(byte));
-        let start = text.skip_blanks(user_end);
-        if text.before(user_end) == b':' && !is_break(text.at(start)) {
-            // Any punctuation may be in it, so only a string that it stands in can end it early.
-            let end = match self.strings.levels(text, start) {
-                0 => text.skip(start, |byte| !is_space(byte)),
-                _ => self.word_end(start, Setting::Header),
+    fn backward(&mut self, reader: &Reader<'_>, parts: &[Part], mut at: usize) -> Option<()> {
+        let text = reader.text;
+        for part in parts.iter().rev() {
+            let Part::Words(words) = part else {
+                let end = text.skip_back(at, 4, |byte| b" :]".contains(&byte) || is_quote(byte));
+                return self.name(reader, DOTTED.start_within(text, end, REACH)..end);
             };
-            self.judge(&password(name.clone(), Link::Colon, RuleId::SensitiveKey), start..end);
+            at = words_start(text, at, words)?;
         }
+        Some(())
     }
 
-    /// `SET PASSWORD FOR user = 'SECRET'`.
-    fn set_password_for(&mut self, name: &Range<usize>) {
-        let text = self.text;
-        let user_end =
-            text.skip_at_most(name.end + " for ".len(), 96, |byte| !is_space(byte) && byte != b'=');
-        let equals = text.skip_blanks(user_end);
-        if text.at(equals) == b'=' {
-            self.value(&password(name.clone(), Link::Comparison, RuleId::SqlPassword), equals + 1);
+    fn forward(&mut self, reader: &mut Reader<'_>, parts: &[Part], mut at: usize) -> Option<()> {
+        let text = reader.text;
+        for (index, part) in parts.iter().enumerate() {
+            let start = text.skip_blanks(at);
+            let line = |reach: usize| start..text.skip_at_most(start, reach, |byte| !is_break(byte));
+            at = match (part, parts.get(index + 1)) {
+                (Part::Words(words), _) => words_end(text, start, words)?,
+                (Part::LineEnd, _) => lines::ends_at(text, start).then_some(start)?,
+                (Part::Skip, Some(Part::Words(words))) => {
+                    line(REACH).find(|&at| words_end(text, at, words).is_some())?
+                }
+                (Part::Secret, Some(Part::Words(words))) if *words == ["]"] => {
+                    let line = text.get(line(4 * REACH))?;
+                    let end = start + memchr::memmem::find(line, b"]; ").or(memchr::memrchr(b']', line))?;
+                    self.secret = Some(Value::quoted(start..end));
+                    end
+                }
+                _ => self.word(reader, part, start)?,
+            };
         }
+        Some(())
     }
 
-    /// PowerShell's `ConvertTo-SecureString "SECRET"`, and a parameter of that type in AWS.
-    pub(super) fn secure_string(&mut self, name: Range<usize>) {
-        let text = self.text;
-        if text.has_before(name.start, "ConvertTo-") {
-            let (mut at, key) =
-                (text.skip_blanks(name.end), password(name, Link::Argument, RuleId::CommandLine));
-            for switch in ["-AsPlainText ", "-Force ", "-String "] {
-                at += if text.has(at, switch) { switch.len() } else { 0 };
+    /// Reads the word or the string at `start`, and returns its end.
+    fn word(&mut self, reader: &mut Reader<'_>, part: &Part, start: usize) -> Option<usize> {
+        let (text, found) = (reader.text, argument(reader, start)?);
+        let (is_quoted, mut range) = (found.is_quoted(), found.content);
+        match part {
+            Part::Any => return Some(found.end),
+            Part::Name => {
+                return self
+                    .name(reader, range.start..DOTTED.end_within(text, range.start, REACH))
+                    .and(Some(found.end));
             }
-            self.one_value(&key, at);
-        } else if label_before(text, name.start)
-            .is_some_and(|label| text[label].eq_ignore_ascii_case(b"type"))
-        {
-            let after = name.end + Quote::starting_at(text, name.end).map_or(0, Quote::len);
-            self.value_field(&password(name, Link::Equals, RuleId::SensitiveKey), after);
-        }
-    }
-
-    /// A line of `.pgpass`: `host:5432:database:user:SECRET`.
-    pub(super) fn pgpass(&mut self, port: Range<usize>) {
-        let text = self.text;
-        let is_field = |byte: u8| DOTTED.has(byte) || byte == b'*';
-        let after_field = |start: usize| {
-            Some(text.skip_at_most(start, 64, is_field))
-                .filter(|&end| end > start && text.at(end) == b':')
-                .map(|end| end + 1)
-        };
-        let Some(start) = after_field(port.end).and_then(after_field) else { return };
-        let host = text.skip_back(port.start, 128, is_field);
-        if (lines::indentation(text, host).is_some() || Quote::ending_at(text, host).is_some())
-            && start >= self.done.value
-        {
-            let end = self.word_end(start, Setting::Plain);
-            if !is_message_word(&text[start..end]) {
-                self.judge(&password(port, Link::Attached, RuleId::UrlPassword), start..end);
+            Part::Quoted if !is_quoted => return None,
+            Part::AfterUser => range.start += memchr::memchr(b':', &text[range.clone()])? + 1,
+            // Any punctuation may be in it.
+            _ if self.key.link == Link::Place && !is_quoted => {
+                range.end = text.skip_at_most(found.end, REACH, |byte| byte > b' ');
             }
+            _ => {}
         }
-    }
-
-    /// `setPassword("SECRET")`, and the second string of `auth=("user", "SECRET")`.
-    pub(super) fn call(&mut self, name: &Range<usize>, bracket: usize) -> bool {
-        let text = self.text;
-        let Some(quote) = Quote::starting_at(text, bracket + 1) else { return false };
-        let method = text.skip_back(name.end, name.len(), |byte| byte != b'.');
-        let takes_user = ["auth", "credential", "credentials", "authentication"]
-            .iter()
-            .any(|end| text.has_before(name.end, end));
-        let is_setter = text.has(method, "set")
-            || text.has(method, "with")
-            || method + "password".len() == name.end && text.has(method, "password");
-        if !takes_user && !is_setter {
-            return false;
-        }
-        let Some((_, end)) = self.string(name.start, bracket + 1, quote) else { return false };
-        if takes_user && text.at(end) == b',' {
-            self.value(&password(name.clone(), Link::Comparison, RuleId::SensitiveKey), end + 1);
-        } else if is_setter
-            && text.at(end) == b')'
-            && let Some(key) = self.sensitive(name.clone(), Link::Comparison, None)
-        {
-            self.value(&key, bracket + 1);
-        }
-        true
+        self.secret = Some(Value { is_quoted, range, part_of: None });
+        Some(found.end)
     }
 }

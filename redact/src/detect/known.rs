@@ -4,10 +4,13 @@ use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 use base64::Engine as _;
 use base64::prelude::{BASE64_STANDARD_NO_PAD, BASE64_URL_SAFE_NO_PAD};
 
-use super::Search;
+use super::Claims;
 use crate::error::BuildError;
-use crate::rules::RuleId;
-use crate::text::{Peek, lines};
+use crate::syntax::reader::Reader;
+use crate::text::Peek;
+use crate::text::class::ANY_BASE64;
+use crate::text::escapes::trim_escape;
+use crate::vocab::rule::RuleId;
 
 /// A shorter value would also match ordinary text, and its masks would give it away.
 const MIN_LEN: usize = 8;
@@ -61,6 +64,15 @@ fn text_spellings(value: &str) -> Vec<String> {
     }
     spellings
         .extend([escaped.replace('<', "\\u003c").replace('>', "\\u003e").replace('&', "\\u0026"), escaped]);
+    // A shell, SQL and XML each have their own way with quotes.
+    let quoted = ["'\\''", "'\"'\"'", "''"].map(|quote| value.replace('\'', quote));
+    let backslashed = |special: &dyn Fn(char) -> bool| {
+        value.chars().flat_map(|c| special(c).then_some('\\').into_iter().chain([c])).collect()
+    };
+    spellings.extend(quoted.into_iter().chain([value.replace('"', "\"\"")]));
+    spellings.push(backslashed(&|c| "$`\"\\".contains(c)));
+    spellings.push(backslashed(&|c| " !\"#$&'()*,;<>?[\\]^`{|}".contains(c)));
+    spellings.push(backslashed(&|c| " !\"$&'()*,;<>?[\\]^`{|}".contains(c)));
     // A log may put a prefix before each line.
     spellings.extend(
         value
@@ -122,36 +134,31 @@ impl KnownValues {
         Ok((!values.is_empty()).then_some(known))
     }
 
-    pub(crate) fn find(&self, search: &mut Search<'_>) {
-        let (mut from, mut masked) = (0, 0);
-        while let Some(found) = self.spellings.find(aho_corasick::Input::new(search.text).range(from..)) {
+    pub(crate) fn find(&self, reader: &mut Reader<'_>, out: &mut dyn Claims) {
+        let (text, mut from, mut masked) = (reader.text, 0, 0);
+        while let Some(found) = self.spellings.find(aho_corasick::Input::new(text).range(from..)) {
             // Values can overlap, so the next search starts inside this match. Near its end, to stay linear.
             from = found.end() - (found.len() - 1).min(2 * MIN_LEN * 4);
-            if found.pattern().as_usize() < self.first_base64 {
-                search.tie(found.range());
-                search.mask(found.range(), RuleId::KnownValue);
-            } else {
-                masked = search.mask_base64_around(found.range(), masked, RuleId::KnownValue);
-                from = masked - (MIN_LEN - 1);
+            let mut secret = found.range();
+            if found.pattern().as_usize() >= self.first_base64 {
+                // The digits around it share bits with it.
+                let start = ANY_BASE64.start_within(text, secret.start, secret.start.saturating_sub(masked));
+                masked = text.skip_at_most(ANY_BASE64.end(text, secret.end), 2, |byte| byte == b'=');
+                (secret, from) = (trim_escape(text, start).min(secret.start)..masked, masked - (MIN_LEN - 1));
             }
+            out.secret(secret, RuleId::KnownValue);
+        }
+        if let Some(begun) = self.begun(text) {
+            reader.notes.wait_at(begun, []);
         }
     }
 
-    /// Whether a value stands in JSON text with quotes inside it, so that no one string holds it.
-    pub(crate) fn is_across_strings(&self, json: &[u8]) -> bool {
-        self.spellings.find_iter(json).any(|found| json[found.range()].contains(&b'"'))
-    }
-
-    /// The start of the line where a value has begun that the end of `text` cuts off, or else that end.
-    pub(super) fn begun(&self, text: &[u8]) -> usize {
+    /// Where a value has begun that the end of `text` cuts off.
+    fn begun(&self, text: &[u8]) -> Option<usize> {
         let begun = self
             .multiline
             .iter()
             .flat_map(|value| memchr::memchr_iter(b'\n', value).map(|end| &value[..=end]));
-        let longest = begun
-            .filter(|lines| text.before(text.len()) == b'\n' && text.ends_with(lines))
-            .map(<[u8]>::len)
-            .max();
-        longest.map_or(text.len(), |len| lines::start(text, text.len() - len))
+        begun.filter(|lines| text.ends_with(lines)).map(|lines| text.len() - lines.len()).min()
     }
 }

@@ -1,169 +1,212 @@
-//! Secrets that are part of a URL or a data source name.
+//! Secrets that are part of a URL, a data source name or a line of `.pgpass`.
 
 use std::ops::Range;
 
-use super::Search;
-use crate::keys::harmless::{is_stand_in, looks_generated};
-use crate::rules::RuleId;
-use crate::text::Peek;
-use crate::text::class::{Class, DOTTED, URL_SAFE};
+use super::{Claims, Detector, Hit};
+use crate::scan::{Anchor, Place};
+use crate::syntax::reader::Reader;
+use crate::syntax::value::Value;
+use crate::syntax::word::Separator;
+use crate::text::class::{Class, DIGIT, DOTTED, LETTER};
+use crate::text::wordiness::{is_odd, looks_generated, reads_as_name, reads_as_words};
+use crate::text::words::is_same_word;
+use crate::text::{Peek, find};
+use crate::vocab::hosts::WEBHOOKS;
+use crate::vocab::prose::starts_text;
+use crate::vocab::rule::RuleId;
+use crate::vocab::{Key, Link};
 
 /// The longest `user:password@host` that is read.
 const MAX_AUTHORITY_LEN: usize = 8192;
 
-/// Hosts whose path is the credential: the end of the host, and how the path begins.
-const WEBHOOKS: &[(&str, &[&str])] = &[
-    ("hooks.slack.com", &["/services/", "/workflows/", "/triggers/", "/actions/", "/commands/"]),
-    ("discord.com", &["/api/webhooks/"]),
-    ("discordapp.com", &["/api/webhooks/"]),
-    (".office.com", &["/webhookb2/", "/webhook/"]),
-    ("hooks.zapier.com", &["/hooks/catch/"]),
-    ("api.telegram.org", &["/bot", "/file/bot"]),
-    ("open.feishu.cn", &["/open-apis/bot/v2/hook/"]),
-    ("open.larksuite.com", &["/open-apis/bot/v2/hook/"]),
-    ("events.pagerduty.com", &["/integration/"]),
-    ("hc-ping.com", &["/"]),
-];
+static ENDS_URL: Class = Class::new("\0- \"`");
+static HOST: Class = Class::new("0-9a-z.-");
+static PATH: Class = Class::new("0-9a-zA-Z_/@:%=-");
 
-static ENDS_URL: Class = Class::new("\0- \"<>`");
-static PATH: Class = Class::new("0-9a-zA-Z_/@:%-");
+pub(super) struct Url;
 
-impl Search<'_> {
-    pub(super) fn url(&mut self, literal: Range<usize>) {
-        let text = self.text;
-        if text.at(literal.start) != b':' {
-            return self.oracle_url(literal.end);
-        }
-        let start = text.skip_at_most(literal.start + 1, 8, |byte| matches!(byte, b'/' | b'\\'));
-        if start < self.done.url {
-            return;
-        }
-        let user_end =
-            text.skip_at_most(start, 256, |byte| !ENDS_URL.has(byte) && !b":/?#\\".contains(&byte));
-        let (mut host, mut user) = (start, start..user_end);
-        if text.at(user_end) == b':' && text.at(start) != b'[' {
-            if let Some(at_sign) = self.password_end(user_end + 1) {
-                host = at_sign + 1;
-                self.mask_unless_stand_in(user_end + 1..at_sign, RuleId::UrlPassword);
-                // `TOKEN:x-oauth-basic@host` has the secret on the other side.
-                if at_sign > user_end + 1 && !text.has(user_end, ":x-oauth-basic@") {
-                    user = start..start;
-                }
+impl Detector for Url {
+    type State = ();
+
+    fn anchors() -> impl Iterator<Item = Anchor<u16>> {
+        [
+            Anchor::new("://", Place::Stem, 0),
+            Anchor::new("@", Place::Mark, 0),
+            Anchor::new("432:", Place::Stem, 0),
+        ]
+        .into_iter()
+    }
+
+    #[inline]
+    fn glance(text: &[u8], found: &Range<usize>, _: u16) -> bool {
+        match text[found.start] {
+            b':' => may_hold_secret(text, found.end),
+            b'@' => {
+                let is_host =
+                    !DIGIT.has(text.at(found.end)) || text.at(DIGIT.end_within(text, found.end, 3)) == b'.';
+                let lead = || find::last(text, found.start.saturating_sub(128)..found.start, *b": \"'\n");
+                is_host && lead().is_some_and(|at| text[at] == b':')
             }
-        } else if let Some(offset) = memchr::memrchr(b'@', &text[user.clone()]) {
-            (host, user) = (start + offset + 1, start..start + offset);
-        }
-        if host > start && user.len() >= 20 && looks_generated(&text[user.clone()]) {
-            self.mask(user, RuleId::UrlPassword);
-        }
-        self.webhook(host);
-    }
-
-    /// The `@` that ends the password at `start`. People paste `@`, `/` and `#` into one unescaped.
-    fn password_end(&mut self, start: usize) -> Option<usize> {
-        let text = self.text;
-        let digits = text.skip_at_most(start, 6, |byte| byte.is_ascii_digit());
-        let is_port = (1..=5).contains(&(digits - start))
-            && !text.at(digits).is_ascii_alphabetic()
-            && !b"@%!$*_-".contains(&text.at(digits));
-        if is_port {
-            return None;
-        }
-        let (mut at, mut at_sign) = (start, None);
-        while at - start < MAX_AUTHORITY_LEN && !ENDS_URL.has(text.at(at)) {
-            match text.at(at) {
-                b'@' => at_sign = Some(at),
-                b'/' | b'?' | b',' | b';' | b'\'' | b'\\'
-                    if at_sign.is_some_and(|sign| at > sign + 1) && !has_host_ahead(text, at) =>
-                {
-                    break;
-                }
-                b':' if text.has(at, "://") => break,
-                _ => {}
-            }
-            at += 1;
-        }
-        self.done.url = at_sign.unwrap_or(at.saturating_sub(1));
-        at_sign
-    }
-
-    fn webhook(&mut self, host: usize) {
-        let text = self.text;
-        let host_end = text.skip_at_most(host, 128, |byte| DOTTED.has(byte));
-        let Some((_, paths)) = WEBHOOKS.iter().find(|(name, _)| text.has_before(host_end, name)) else {
-            return self.self_hosted_webhook(host_end);
-        };
-        // JSON may escape each slash.
-        let after = |path: &str| {
-            path.bytes().try_fold(host_end, |at, wanted| {
-                let at = text.skip_at_most(at, 8, |byte| byte == b'\\');
-                (text.at(at) == wanted).then_some(at + 1)
-            })
-        };
-        if let Some(start) = paths.iter().find_map(|path| after(path)) {
-            let is_telegram = text.has_before(start, "/bot");
-            let mut end = start;
-            loop {
-                end = text.skip(end, |byte| PATH.has(byte) && !(is_telegram && byte == b'/'));
-                if is_telegram || !text.has(end, "\\/") {
-                    break;
-                }
-                end += 2;
-            }
-            self.done.url = end;
-            if end - start >= 12 {
-                self.mask(start..end, RuleId::WebhookUrl);
-            }
+            _ => text.has_before(found.start, ":5") || text.has_before(found.start, ":6"),
         }
     }
 
-    /// Mattermost and Rocket.Chat, on any host.
-    fn self_hosted_webhook(&mut self, path: usize) {
-        let text = self.text;
-        if text.has(path, "/hooks/") {
-            let start = path + "/hooks/".len();
-            let end = text.skip(start, |byte| URL_SAFE.has(byte) || byte == b'/');
-            if end - start >= 20 && looks_generated(&text[start..end]) {
-                self.mask(start..end, RuleId::WebhookUrl);
-            }
-        }
-    }
-
-    /// `jdbc:oracle:thin:user/password@host`.
-    fn oracle_url(&mut self, driver: usize) {
-        let text = self.text;
-        let slash = text.skip_at_most(driver, 64, |byte| DOTTED.has(byte) || byte == b':');
-        let at_sign = text.skip_at_most(slash, 64, |byte| byte != b'@' && !ENDS_URL.has(byte));
-        if text.at(slash) == b'/' && text.at(at_sign) == b'@' {
-            self.mask_unless_stand_in(slash + 1..at_sign, RuleId::UrlPassword);
-        }
-    }
-
-    /// `user:password@tcp(host)/name`, which has no scheme.
-    pub(super) fn go_data_source(&mut self, at_sign: usize) {
-        let text = self.text;
-        let floor = self.done.url.min(at_sign);
-        let word =
-            text.skip_back(at_sign, (at_sign - floor).min(256), |byte| !ENDS_URL.has(byte) && byte != b'\'');
-        let colon = text.skip(word, |byte| byte != b':' && byte != b'@');
-        if colon < at_sign && text.at(colon) == b':' && !text.has(colon, "://") {
-            self.done.url = at_sign;
-            self.mask_unless_stand_in(colon + 1..at_sign, RuleId::UrlPassword);
-        }
-    }
-
-    pub(super) fn mask_unless_stand_in(&mut self, value: Range<usize>, rule: RuleId) {
-        if !is_stand_in(&self.text[value.clone()], &self.engine.replacer) {
-            self.mask(value, rule);
+    fn detect((): &mut (), Hit { found, .. }: Hit, reader: &mut Reader<'_>, out: &mut dyn Claims) {
+        match reader.text[found.start] {
+            b':' => url(reader.text, found, out),
+            b'@' => without_scheme(reader.text, found.start, out),
+            _ => pgpass(reader, found.start - 2..found.end, out),
         }
     }
 }
 
-/// In `p@ss/word@db`, what looked like a host was part of the password: it has no dot, and another `@` follows.
-fn has_host_ahead(text: &[u8], at: usize) -> bool {
-    let seen = text.skip_back(at, 64, |byte| byte != b'@');
-    let next = text.skip_at_most(at, 32, |byte| !ENDS_URL.has(byte) && !b"@=:".contains(&byte));
-    text.at(next) == b'@'
-        && text.before(next) != b'/'
-        && !text[seen..at].iter().any(|byte| b".:".contains(byte))
+/// Most URLs have no user and are no webhook. In an escaped one, an escape is an anchor too.
+fn may_hold_secret(text: &[u8], host: usize) -> bool {
+    let end = find::first(text, host..host + 256, *b"@ \"\n");
+    text.at(end) == b'@' || end == host + 256 || webhook(text, host).is_some()
+}
+
+fn password(range: Range<usize>, out: &mut dyn Claims) {
+    out.value(&Key::of_place(range.start..range.start, RuleId::UrlPassword, Link::Place), Value::bare(range));
+}
+
+fn url(text: &[u8], slashes: Range<usize>, out: &mut dyn Claims) {
+    let start = slashes.end;
+    let user_end = text.skip_at_most(start, 256, |byte| !ENDS_URL.has(byte) && !b":/?#\\<>".contains(&byte));
+    let (mut host, mut user) = (start, start..start);
+    if text.at(user_end) == b':' && text.at(start) != b'[' {
+        let is_web =
+            ["http", "https", "ws", "wss"].iter().any(|scheme| text.has_before(slashes.start, scheme));
+        if let Some(at_sign) =
+            password_end(text, user_end + 1, is_web || text[start..user_end].contains(&b'.'))
+        {
+            host = at_sign + 1;
+            password(user_end + 1..at_sign, out);
+            // `TOKEN:x-oauth-basic@host` has the secret on the other side.
+            if at_sign == user_end + 1 || text.has(user_end, ":x-oauth-basic@") {
+                user = start..user_end;
+            }
+        }
+    } else if let Some(offset) = memchr::memrchr(b'@', text.get(start..user_end).unwrap_or_default()) {
+        (host, user) = (start + offset + 1, start..start + offset);
+    }
+    if user.len() >= 20 && looks_generated(&text[user.clone()]) {
+        out.secret(user, RuleId::UrlPassword);
+    }
+    webhook(text, host).into_iter().for_each(|path| out.secret(path, RuleId::WebhookUrl));
+}
+
+/// The `@` that ends the password at `start`. People paste any character into one unescaped, so it is the first `@`
+/// that a host plainly follows, or else the last.
+fn password_end(text: &[u8], start: usize, may_be_host: bool) -> Option<usize> {
+    let digits = DIGIT.end_within(text, start, 6);
+    let is_like_port = (2..=5).contains(&(digits - start)) && b"/?,;')]>\\".contains(&text.at(digits));
+    if is_like_port && may_be_host {
+        return None;
+    }
+    let (mut at, mut last) = (start, None);
+    while at - start < MAX_AUTHORITY_LEN && !ENDS_URL.has(text.at(at)) && !text.has(at, "://") {
+        if text[at] == b'@' {
+            let is_parameter = || {
+                is_like_port
+                    && b"?=".iter().all(|byte| text[start.max(at.saturating_sub(64))..at].contains(byte))
+            };
+            if is_host(text, at + 1) {
+                return Some(at).filter(|_| !is_parameter());
+            }
+            last = Some(at).filter(|_| !is_like_port);
+        }
+        at += 1;
+    }
+    last
+}
+
+/// Whether a host starts at `at` that chance would not put into a password.
+fn is_host(text: &[u8], at: usize) -> bool {
+    let end = HOST.end_within(text, at, 128);
+    let (name, after) = (&text[at.min(end)..end], DOTTED.end_within(text, end + 1, 64));
+    let is_dotted = name.len() > 6 && name[1..name.len() - 2].contains(&b'.');
+    let is_followed = match text.at(end) {
+        b':' => DIGIT.end(text, end + 1) > end + 2,
+        b'/' => {
+            text.at(after) != b'@'
+                && (after > end + 3 && reads_as_words(&text[end + 1..after]) || ENDS_URL.has(text.at(after)))
+        }
+        byte => ENDS_URL.has(byte),
+    };
+    name.len() > 1 && (is_dotted && text.at(end) != b'@' || is_followed)
+}
+
+/// The part of the path that is secret, if `host` starts a webhook's.
+fn webhook(text: &[u8], host: usize) -> Option<Range<usize>> {
+    let host_end = DOTTED.end_within(text, host, 128);
+    let path = DIGIT.end_within(text, host_end + usize::from(text.at(host_end) == b':'), 5);
+    (text.at(path) == b'/').then_some(())?;
+    let is_own = |name: &str| {
+        host_end
+            .checked_sub(name.len())
+            .is_some_and(|start| is_same_word(name.as_bytes(), &text[start..host_end]))
+    };
+    for (name, paths) in WEBHOOKS.iter().filter(|(name, _)| is_own(name)) {
+        let Some(start) = paths.iter().find(|lead| text.has(path, lead)).map(|lead| path + lead.len()) else {
+            continue;
+        };
+        let is_one_step = text.has_before(start, "/bot");
+        let end = text.skip_at_most(start, 512, |byte| PATH.has(byte) && !(is_one_step && byte == b'/'));
+        let secret = &text[start..text.skip_back(end, end - start, |byte| byte == b':')];
+        let is_open_path = name.is_empty() || start == path + 1;
+        if secret.len() >= 10 && (!is_open_path || looks_generated(secret)) {
+            return Some(start..start + secret.len());
+        }
+    }
+    None
+}
+
+/// `user:password@host`, Go's `user:password@tcp(host)` and Oracle's `user/password@host`.
+fn without_scheme(text: &[u8], at_sign: usize, out: &mut dyn Claims) {
+    let is_data_source = text.has_any(at_sign, &["@tcp(", "@unix("]);
+    let word = text.skip_back(at_sign, 128, |byte| {
+        !ENDS_URL.has(byte) && byte != b'\'' && (is_data_source || byte != b'@')
+    });
+    let Some(colon) = memchr::memchr(b':', &text[word..at_sign]).map(|offset| word + offset) else { return };
+    if text.has(colon, ":oracle:") {
+        let slash = text.skip_at_most(colon, at_sign - colon, |byte| DOTTED.has(byte) || byte == b':');
+        return password(if text[slash] == b'/' { slash + 1..at_sign } else { 0..0 }, out);
+    }
+    let secret = &text[colon + 1..at_sign];
+    let has_port = || text.at(HOST.end_within(text, at_sign + 1, 128)) == b':' && !text.has(at_sign, "@sha");
+    let is_strong = || {
+        looks_generated(secret)
+            || has_port()
+            || secret.len() >= 8 && secret.iter().filter(|byte| byte.is_ascii_uppercase()).count() > 2
+    };
+    let is_login = || {
+        let is_plain = secret.iter().all(|byte| !b"/:[]()=".contains(byte)) && LETTER.has(text.before(colon));
+        is_plain
+            && HOST.has(text.at(at_sign + 1))
+            && !text.has(at_sign, "@sha")
+            && is_odd(secret)
+            && !reads_as_name(secret)
+            && is_strong()
+    };
+    if !text.has(colon, "://") && (is_data_source || is_login()) {
+        password(colon + 1..at_sign, out);
+    }
+}
+
+/// `host:5432:database:user:SECRET`.
+fn pgpass(reader: &mut Reader<'_>, port: Range<usize>, out: &mut dyn Claims) {
+    let text = reader.text;
+    let is_field = |byte: u8| DOTTED.has(byte) || byte == b'*';
+    let after_field = |start: usize| {
+        Some(text.skip_at_most(start, 64, is_field))
+            .filter(|&end| end > start && text.at(end) == b':')
+            .map(|end| end + 1)
+    };
+    let host = text.skip_back(port.start, 128, is_field);
+    if let Some(start) =
+        after_field(port.end).and_then(after_field).filter(|_| host < port.start && starts_text(text, host))
+    {
+        password(start..reader.word_end(start, Separator::Blank), out);
+    }
 }

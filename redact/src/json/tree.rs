@@ -1,13 +1,14 @@
-//! Lays a [`Value`] out on a tape, and makes the edits to it.
+//! Prints a [`Value`] for the engine to search, and makes the edits to it.
 
 use std::collections::HashMap;
 use std::io::Write;
+use std::ops::Range;
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 
-use super::edit::{self, Edit};
-use super::settle;
-use super::tape::{Kind, Tape, Token};
+use super::JsonOptions;
+use super::document::{Edits, within};
+use super::scalars::unescaped;
 use crate::engine::Engine;
 use crate::finding::{Finding, Position};
 
@@ -21,11 +22,20 @@ pub(crate) enum ByteArrays {
     AreText,
 }
 
+/// A key or a value.
+struct Node {
+    /// Where it is printed, without a string's quotes.
+    text: Range<usize>,
+    /// The index of the first node after it and all that it holds.
+    after: usize,
+    is_container: bool,
+}
+
+/// A tree as JSON text, with its nodes in the same order.
 #[derive(Default)]
-struct Layout {
-    /// Every key and scalar, each between quotes, as the scanner would meet them in JSON text.
-    source: Vec<u8>,
-    tokens: Vec<Token>,
+struct Printed {
+    text: Vec<u8>,
+    nodes: Vec<Node>,
 }
 
 enum Children<'a> {
@@ -33,25 +43,33 @@ enum Children<'a> {
     Items(std::slice::Iter<'a, Value>),
 }
 
-impl Layout {
+impl Printed {
     fn new(root: &Value, byte_arrays: ByteArrays) -> Self {
-        let (mut layout, mut open, mut next) = (Self::default(), Vec::new(), Some(root));
+        let (mut printed, mut open, mut next) = (Self::default(), Vec::new(), Some(root));
         loop {
             if let Some(value) = next.take() {
-                let index = layout.tokens.len();
-                open.extend(layout.push_value(value, byte_arrays).map(|children| (index, children)));
+                let index = printed.nodes.len();
+                open.extend(printed.push_value(value, byte_arrays).map(|children| (index, children)));
             }
-            let Some((container, children)) = open.last_mut() else { return layout };
-            next = match children {
-                Children::Items(items) => items.next(),
-                Children::Members(members) => members.next().map(|(key, value)| {
-                    layout.push(Kind::String, |source| source.extend_from_slice(key.as_bytes()));
-                    value
-                }),
+            let Some((container, children)) = open.last_mut() else { return printed };
+            let (key, value, closer) = match children {
+                Children::Items(items) => (None, items.next(), b']'),
+                Children::Members(members) => {
+                    members.next().map_or((None, None, b'}'), |(key, value)| (Some(key), Some(value), b'}'))
+                }
             };
+            next = value;
             if next.is_none() {
-                layout.tokens[*container].end = layout.tokens.len();
+                printed.text.push(closer);
+                (printed.nodes[*container].text.end, printed.nodes[*container].after) =
+                    (printed.text.len(), printed.nodes.len());
                 open.pop();
+            } else if printed.nodes.len() > *container + 1 {
+                printed.text.push(b',');
+            }
+            if let Some(key) = key {
+                printed.push_string(key.as_bytes());
+                printed.text.push(b':');
             }
         }
     }
@@ -60,101 +78,116 @@ impl Layout {
         let byte = |item: &Value| item.as_u64().and_then(|number| u8::try_from(number).ok());
         let are_bytes =
             |items: &[Value]| items.len() >= MIN_BYTES && items.iter().all(|item| byte(item).is_some());
-        match value {
+        let start = self.text.len();
+        let children = match value {
             Value::Array(items) if byte_arrays == ByteArrays::AreText && are_bytes(items) => {
-                self.push(Kind::Bytes, |source| source.extend(items.iter().filter_map(byte)));
-            }
-            Value::Array(items) => {
-                self.push(Kind::Array, |_| ());
-                return Some(Children::Items(items.iter()));
-            }
-            Value::Object(members) => {
-                self.push(Kind::Object, |_| ());
-                return Some(Children::Members(members.iter()));
+                self.push_string(&items.iter().filter_map(byte).collect::<Vec<_>>());
+                return None;
             }
             Value::String(text) => {
-                self.push(Kind::String, |source| source.extend_from_slice(text.as_bytes()))
+                self.push_string(text.as_bytes());
+                return None;
             }
-            Value::Number(number) => self.push(Kind::Number, |source| _ = write!(source, "{number}")),
-            Value::Bool(_) | Value::Null => self.push(Kind::Literal, |_| ()),
+            Value::Array(items) => Some(Children::Items(items.iter())),
+            Value::Object(members) => Some(Children::Members(members.iter())),
+            _ => None,
+        };
+        match children {
+            Some(Children::Items(_)) => self.text.push(b'['),
+            Some(Children::Members(_)) => self.text.push(b'{'),
+            None => _ = write!(self.text, "{value}"),
         }
-        None
+        self.push_node(start, children.is_some());
+        children
     }
 
-    fn push(&mut self, kind: Kind, write: impl FnOnce(&mut Vec<u8>)) {
-        self.source.push(b'"');
-        let start = self.source.len();
-        write(&mut self.source);
-        let mut token = Token::new(kind, start..self.source.len());
-        // JSON text has to escape these, and a string with an escape is always searched.
-        token.is_marked = self.source[start..]
-            .iter()
-            .fold(false, |any, &byte| any | (byte < b' ') | (byte == b'"') | (byte == b'\\'));
-        self.tokens.push(token);
-        self.source.extend_from_slice(b"\",");
+    fn push_string(&mut self, mut bytes: &[u8]) {
+        self.text.push(b'"');
+        let start = self.text.len();
+        while let Some(plain) = bytes.iter().position(|&byte| byte < b' ' || byte == b'"' || byte == b'\\') {
+            self.text.extend_from_slice(&bytes[..plain]);
+            match bytes[plain] {
+                byte @ (b'"' | b'\\') => self.text.extend([b'\\', byte]),
+                b'\n' => self.text.extend(b"\\n"),
+                byte => _ = write!(self.text, "\\u{byte:04x}"),
+            }
+            bytes = &bytes[plain + 1..];
+        }
+        self.text.extend_from_slice(bytes);
+        self.push_node(start, false);
+        self.text.push(b'"');
     }
 
-    fn tape(&self) -> Tape<'_> {
-        Tape { source: &self.source, tokens: &self.tokens }
+    fn push_node(&mut self, start: usize, is_container: bool) {
+        self.nodes.push(Node { text: start..self.text.len(), after: self.nodes.len() + 1, is_container });
+    }
+
+    fn edits(&self, engine: &Engine, options: &JsonOptions) -> Edits {
+        Edits::of(engine, options, &self.text, &engine.find(&self.text, true))
+    }
+
+    /// The index of each node right inside a container. In an object, keys and values take turns.
+    fn children(&self, container: usize) -> impl Iterator<Item = usize> {
+        let inside = move |index: usize| (index < self.nodes[container].after).then_some(index);
+        std::iter::successors(inside(container + 1), move |&child| inside(self.nodes[child].after))
     }
 }
 
-pub(crate) fn findings(engine: &Engine, root: &Value) -> Vec<Finding> {
-    let mut layout = Layout::new(root, ByteArrays::AreNumbers);
-    let edits = settle::edits(engine, &layout.source, &mut layout.tokens, 0);
-    let (mut findings, mut pointers) = (Vec::new(), edit::pointers(layout.tape(), &edits).into_iter());
-    for edits in edits.chunk_by(|a, b| a.token == b.token) {
-        let located = edits.iter().zip(&mut pointers);
-        let secrets = located.filter_map(|(edit, pointer)| {
-            Some((edit.range.clone(), engine.rule_name(edit.rule?), Some(pointer)))
-        });
-        Position::default().locate(&layout.tape().text(edits[0].token), secrets, &mut findings);
+pub(crate) fn findings(engine: &Engine, options: &JsonOptions, root: &Value) -> Vec<Finding> {
+    let printed = Printed::new(root, ByteArrays::AreNumbers);
+    let edits = printed.edits(engine, options);
+    let (mut findings, mut pointers) = (Vec::new(), edits.pointers(engine, &printed.text).into_iter());
+    for node in printed.nodes.iter().filter(|node| !node.is_container) {
+        let (mut printed_at, mut at) = (node.text.start, 0);
+        let mut place = |next: usize| {
+            at += unescaped(&printed.text[std::mem::replace(&mut printed_at, next)..next]).len();
+            at
+        };
+        let spans = within(&edits.spans, &node.text);
+        let secrets = spans
+            .iter()
+            .map(|span| (place(span.start)..place(span.end), engine.rule_name(span.rule), pointers.next()));
+        if !spans.is_empty() {
+            Position::default().locate(&unescaped(&printed.text[node.text.clone()]), secrets, &mut findings);
+        }
     }
     findings
 }
 
-pub(crate) fn redact(engine: &Engine, root: &mut Value, byte_arrays: ByteArrays) {
-    let mut layout = Layout::new(root, byte_arrays);
-    let edits = settle::edits(engine, &layout.source, &mut layout.tokens, 0);
-    let tape = layout.tape();
+pub(crate) fn redact(engine: &Engine, options: &JsonOptions, root: &mut Value, byte_arrays: ByteArrays) {
+    let printed = Printed::new(root, byte_arrays);
+    let edits = printed.edits(engine, options);
+    let is_edited = |index: usize| !within(&edits.spans, &printed.nodes[index].text).is_empty();
+    let edited = |index: usize| {
+        let mut written = Vec::new();
+        edits.write(engine, &printed.text, printed.nodes[index].text.clone(), &mut written);
+        unescaped(&written).into_owned()
+    };
+    // Spans end on character boundaries, so nothing is lost here.
+    let edited_string = |index: usize| String::from_utf8_lossy(&edited(index)).into_owned();
     let mut pending = vec![(0, root)];
     while let Some((index, value)) = pending.pop() {
-        let own = edit::of(&edits, index..tape.after(index));
-        match (tape.tokens[index].kind, value) {
-            _ if own.is_empty() => {}
-            (Kind::Array, Value::Array(items)) => pending.extend(tape.children(index).zip(items)),
-            (Kind::Object, Value::Object(members)) => {
-                let renamed = rename_keys(tape, index, own, members);
-                let members = members.iter_mut().zip(tape.children(index));
-                pending.extend(
-                    members.map(|((key, value), token)| (*renamed.get(key).unwrap_or(&token), value)),
-                );
+        match value {
+            _ if !is_edited(index) => {}
+            Value::Array(_) if !printed.nodes[index].is_container => *value = edited(index).into(),
+            Value::Array(items) => pending.extend(printed.children(index).zip(items)),
+            Value::Object(members) => {
+                // If any key changes, the map may reorder.
+                let mut moved = HashMap::new();
+                if printed.children(index).step_by(2).any(is_edited) {
+                    for ((_, member), key) in
+                        std::mem::take(members).into_iter().zip(printed.children(index).step_by(2))
+                    {
+                        moved.insert(edited_string(key), key + 1);
+                        members.insert(edited_string(key), member);
+                    }
+                }
+                let members = members.iter_mut().zip(printed.children(index).skip(1).step_by(2));
+                pending
+                    .extend(members.map(|((key, member), node)| (*moved.get(key).unwrap_or(&node), member)));
             }
-            (Kind::Bytes, value) => *value = edit::edited(tape, index, own).into(),
-            (_, value) => *value = edited_string(tape, index, own).into(),
+            Value::Number(_) => *value = edited_string(index).trim_matches('"').into(),
+            _ => *value = edited_string(index).into(),
         }
     }
-}
-
-/// Spans end on character boundaries, so nothing is lost here.
-fn edited_string(tape: Tape<'_>, token: usize, edits: &[Edit]) -> String {
-    String::from_utf8_lossy(&edit::edited(tape, token, edits)).into_owned()
-}
-
-/// If any key changes, the map may reorder. Then this returns the token of each member's value, by its key.
-fn rename_keys(
-    tape: Tape<'_>,
-    object: usize,
-    edits: &[Edit],
-    members: &mut Map<String, Value>,
-) -> HashMap<String, usize> {
-    let mut tokens = HashMap::new();
-    if tape.children(object).any(|value| !edit::of(edits, value - 1..value).is_empty()) {
-        for ((_, value), token) in std::mem::take(members).into_iter().zip(tape.children(object)) {
-            let key = edited_string(tape, token - 1, edits);
-            tokens.insert(key.clone(), token);
-            members.insert(key, value);
-        }
-    }
-    tokens
 }

@@ -10,6 +10,7 @@ use super::pattern::{Pattern, build};
 #[serde(rename_all = "lowercase")]
 pub(super) enum Target {
     #[default]
+    #[serde(alias = "")]
     Secret,
     Match,
     Line,

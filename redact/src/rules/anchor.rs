@@ -1,6 +1,6 @@
 //! Finds the literals that every match of a pattern holds, so that it need not be run over whole lines.
 
-use regex_syntax::hir::literal::Extractor;
+use regex_syntax::hir::literal::{Extractor, Literal};
 use regex_syntax::hir::{
     Class, ClassBytes, ClassBytesRange, ClassUnicode, ClassUnicodeRange, Hir, HirKind, Repetition,
 };
@@ -36,6 +36,30 @@ pub(super) fn find(pattern: &Hir, least_len: usize) -> Option<Anchor> {
         is_selective
             .then(|| Anchor { literals, rest: (first > 0).then(|| Hir::concat(parts[first..].to_vec())) })
     })
+}
+
+/// Whether every match of the pattern holds one of the keywords, which are in lower case.
+pub(super) fn always_holds(pattern: &Hir, keywords: &[Vec<u8>]) -> bool {
+    holds(&lower_case(pattern), keywords)
+}
+
+fn holds(pattern: &Hir, keywords: &[Vec<u8>]) -> bool {
+    let starts_with_one = |parts: &[Hir]| {
+        let prefixes =
+            Extractor::new().limit_class(4).limit_literal_len(64).extract(&Hir::concat(parts.to_vec()));
+        let has_one = |literal: &Literal| {
+            keywords.iter().any(|keyword| memchr::memmem::find(literal.as_bytes(), keyword).is_some())
+        };
+        prefixes.literals().is_some_and(|literals| literals.iter().all(has_one))
+    };
+    match pattern.kind() {
+        HirKind::Concat(parts) => {
+            (0..parts.len()).any(|at| holds(&parts[at], keywords) || starts_with_one(&parts[at..]))
+        }
+        HirKind::Alternation(choices) => choices.iter().all(|choice| holds(choice, keywords)),
+        HirKind::Repetition(repetition) => repetition.min > 0 && holds(&repetition.sub, keywords),
+        _ => starts_with_one(std::slice::from_ref(pattern)),
+    }
 }
 
 /// Matches at least the ASCII lower case of all that `pattern` matches, without a literal for each mix of cases.

@@ -39,7 +39,7 @@ struct Entry {
 }
 
 pub(super) fn read(source: Source<'_>) -> Result<RuleSet, RuleError> {
-    let file: File = source.parse()?;
+    let file: File = source.read(source.table()?)?;
     let compile = |Entry { id, pattern, keywords, secret_group, min_entropy, allow, .. }| {
         let line = Some(source.line(pattern.span().start));
         let rule = Rule { keywords, secret_group, min_entropy, line, ..Rule::new(id, pattern.into_inner()) };

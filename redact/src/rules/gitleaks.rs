@@ -1,5 +1,6 @@
 //! Reads a gitleaks configuration, and says which parts of it have no meaning for a log.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use regex_syntax::hir::{Class, Hir, HirKind};
@@ -8,12 +9,13 @@ use serde::de::IgnoredAny;
 use toml::Spanned;
 
 use super::allowlist::{Allowlist, Target};
+use super::gitleaks_keys::normalise;
 use super::pattern::Pattern;
 use super::rule::Rule;
 use super::set::{RuleSet, Source};
 use crate::error::RuleError;
-use crate::replace::MAX_LABEL_LEN;
 use crate::text::class::DOTTED;
+use crate::text::masks::MAX_LABEL_LEN;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -25,14 +27,13 @@ struct Config {
 }
 
 #[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
 struct Entry {
     id: Spanned<String>,
     regex: Option<Spanned<String>>,
     path: Option<IgnoredAny>,
     #[serde(default)]
     keywords: Vec<String>,
-    #[serde(default)]
+    #[serde(default, rename = "secretgroup")]
     secret_group: usize,
     #[serde(default)]
     entropy: f64,
@@ -40,30 +41,39 @@ struct Entry {
     #[serde(default)]
     allowlists: Vec<Spanned<List>>,
     required: Option<IgnoredAny>,
-    #[serde(default)]
+    #[serde(default, rename = "skipreport")]
     skip_report: bool,
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(default)]
 struct List {
     regexes: Vec<String>,
+    #[serde(rename = "regextarget")]
     regex_target: Target,
     stopwords: Vec<String>,
     condition: String,
     paths: Vec<IgnoredAny>,
     commits: Vec<IgnoredAny>,
+    #[serde(rename = "targetrules")]
     target_rules: Vec<String>,
 }
 
 struct Reader<'a> {
     source: Source<'a>,
     notices: Vec<(usize, String)>,
+    ids: HashSet<String>,
 }
 
 pub(super) fn read(source: Source<'_>) -> Result<RuleSet, RuleError> {
-    let config: Config = source.parse()?;
-    let mut reader = Reader { source, notices: Vec::new() };
+    let mut file = source.table()?;
+    let unknown = normalise(file.get_mut());
+    let config: Config = source.read(file)?;
+    let mut reader = Reader { source, notices: Vec::new(), ids: HashSet::new() };
+    for key in unknown {
+        let reason = format!("the key {:?} is unknown or repeated, and is ignored", key.get_ref());
+        reader.notice(key.span().start, source.rule_at(key.span().start).as_deref(), &reason);
+    }
     if let Some(extend) = config.extend {
         reader.notice(
             extend.span().start,
@@ -104,7 +114,9 @@ impl Reader<'_> {
 
     fn rule(&mut self, entry: &Entry) -> Option<Rule> {
         let (id, offset) = (Some(entry.id.get_ref().as_str()), entry.id.span().start);
-        let Some(regex) = entry.regex.as_ref().filter(|_| !entry.skip_report) else {
+        let Some(regex) =
+            entry.regex.as_ref().filter(|regex| !entry.skip_report && !regex.get_ref().is_empty())
+        else {
             let reason = match entry {
                 Entry { skip_report: true, .. } => "skipped, because it is only a part of other rules",
                 Entry { path: Some(_), .. } => "skipped, because it matches file paths and text has none",
@@ -123,13 +135,13 @@ impl Reader<'_> {
         if pattern.parse().is_ok_and(|hir| skips_lines(&hir)) {
             self.notice(offset, id, "it can span lines, but is matched within one line at a time");
         }
-        // Gitleaks allows any id. Ours end up inside masks.
-        let safe = |c: char| if u8::try_from(c).is_ok_and(|byte| DOTTED.has(byte)) { c } else { '-' };
+        let own_id = self.own_id(&entry.id);
         Some(Rule {
             pattern,
-            keywords: entry.keywords.clone(),
+            keywords: entry.keywords.iter().filter(|keyword| !keyword.is_empty()).cloned().collect(),
+            is_imported: true,
             secret_group: Some(entry.secret_group).filter(|&group| group > 0),
-            min_entropy: Some(entry.entropy).filter(|&bits| bits != 0.0),
+            min_entropy: Some(entry.entropy).filter(|&bits| bits > 0.0),
             allowlists: entry
                 .allowlist
                 .iter()
@@ -137,8 +149,23 @@ impl Reader<'_> {
                 .filter_map(|list| self.allowlist(id, list))
                 .collect(),
             line: Some(self.source.line(regex.span().start)),
-            ..Rule::new(entry.id.get_ref().chars().map(safe).take(MAX_LABEL_LEN).collect::<String>(), "")
+            ..Rule::new(own_id, "")
         })
+    }
+
+    /// Gitleaks allows any id, and the same one twice. Ours end up inside masks.
+    fn own_id(&mut self, id: &Spanned<String>) -> String {
+        let safe = |c: char| if u8::try_from(c).is_ok_and(|byte| DOTTED.has(byte)) { c } else { '-' };
+        let mut own: String = id.get_ref().chars().map(safe).take(MAX_LABEL_LEN).collect();
+        if self.ids.contains(&own) {
+            let suffix = format!("-{}", self.source.line(id.span().start));
+            own.truncate(MAX_LABEL_LEN - suffix.len());
+            own.push_str(&suffix);
+            let reason = format!("an earlier rule has the same id. Both run, and this one is called {own}");
+            self.notice(id.span().start, Some(id.get_ref()), &reason);
+        }
+        self.ids.insert(own.clone());
+        own
     }
 
     fn allowlist(&mut self, rule: Option<&str>, spanned: &Spanned<List>) -> Option<Allowlist> {

@@ -30,7 +30,7 @@ struct Carried {
     code: u64,
 }
 
-pub(super) struct Keywords {
+pub(crate) struct Keywords {
     misfits: Box<[u32; SLOTS]>,
     /// By the code of their last byte and their bucket.
     groups: Vec<[Vec<Keyword>; 8]>,
@@ -57,7 +57,7 @@ fn ending(text: &[u8]) -> u64 {
 }
 
 impl Keywords {
-    pub(super) fn new(mut keywords: Vec<(Vec<u8>, u16)>) -> Self {
+    pub(crate) fn new(mut keywords: Vec<(Vec<u8>, u16)>) -> Self {
         // A short keyword accepts anything before it, so it must not share a bucket with long ones.
         keywords
             .sort_by_key(|(word, _)| (word.len().min(PAIRS + 1), word.last().map(u8::to_ascii_lowercase)));
@@ -85,7 +85,7 @@ impl Keywords {
     }
 
     /// Calls `found` with the place of each keyword and its rule, in order of their ends.
-    pub(super) fn find(&self, text: &[u8], mut found: impl FnMut(Range<usize>, u16)) {
+    pub(crate) fn find(&self, text: &[u8], mut found: impl FnMut(Range<usize>, u16)) {
         let (words, rest) = text.as_chunks::<8>();
         let mut carried = Carried::default();
         for (index, word) in words.iter().enumerate() {

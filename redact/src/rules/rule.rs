@@ -6,11 +6,11 @@ use aho_corasick::AhoCorasick;
 
 use super::allowlist::{Allowlist, CompiledAllowlist};
 use super::anchor::{self, Anchor};
-use super::custom::Compiled;
+use super::compiled::Compiled;
 use super::pattern::{Pattern, build};
 use crate::error::RuleError;
-use crate::replace::MAX_LABEL_LEN;
 use crate::text::class::DOTTED;
+use crate::text::masks::MAX_LABEL_LEN;
 
 /// A rule of your own. It is matched within one line at a time.
 ///
@@ -26,6 +26,8 @@ pub struct Rule {
     pub(super) id: String,
     pub(super) pattern: Pattern,
     pub(super) keywords: Vec<String>,
+    /// It is from gitleaks, where a keyword counts on earlier lines too and a pattern may match the empty string.
+    pub(super) is_imported: bool,
     pub(super) secret_group: Option<usize>,
     pub(super) min_entropy: Option<f64>,
     pub(super) allowlists: Vec<Allowlist>,
@@ -44,6 +46,7 @@ impl Rule {
             id: id.into(),
             pattern: Pattern::unicode(pattern.into()),
             keywords: Vec::new(),
+            is_imported: false,
             secret_group: None,
             min_entropy: None,
             allowlists: Vec::new(),
@@ -91,7 +94,7 @@ impl Rule {
         }
         let hir = self.pattern.parse().map_err(|reason| self.error(reason))?;
         let groups = hir.properties().explicit_captures_len();
-        if hir.properties().minimum_len() == Some(0) {
+        if hir.properties().minimum_len() == Some(0) && !self.is_imported {
             return Err(self.error("the pattern matches the empty string"));
         } else if self.secret_group.is_some_and(|group| group > groups) {
             return Err(self.error(format!("the secret group is past the pattern's last, which is {groups}")));
@@ -107,10 +110,15 @@ impl Rule {
         let compile = |hir| build(&[hir]).map_err(|reason| self.error(reason));
         // Literals that are shorter than the keywords would set the rule off more often than those.
         let least_len = self.keywords.iter().map(String::len).min().unwrap_or_default().clamp(2, 4);
-        let (anchor, regex) = (anchor::find(&hir, least_len), compile(hir)?);
+        let keywords: Vec<Vec<u8>> =
+            self.keywords.iter().map(|keyword| keyword.to_ascii_lowercase().into_bytes()).collect();
+        let is_lasting = self.is_imported && !keywords.is_empty() && !anchor::always_holds(&hir, &keywords);
+        let (anchor, regex) = (anchor::find(&hir, least_len).filter(|_| !is_lasting), compile(hir)?);
+        let (own_line, lasting_keywords) =
+            if is_lasting { (Vec::new(), keywords) } else { (keywords, Vec::new()) };
         let (triggers, anchor) = match anchor {
             Some(Anchor { literals, rest }) => (literals, Some(rest.map_or(Ok(regex.clone()), compile)?)),
-            None => (self.keywords.iter().map(|keyword| keyword.as_bytes().to_vec()).collect(), None),
+            None => (own_line, None),
         };
         let keywords = (anchor.is_some() && !self.keywords.is_empty())
             .then(|| AhoCorasick::builder().ascii_case_insensitive(true).build(&self.keywords));
@@ -118,6 +126,7 @@ impl Rule {
             id: self.id.clone(),
             regex,
             triggers,
+            lasting_keywords,
             anchor,
             keywords: keywords.transpose().map_err(|_| self.error("too many keywords"))?,
             secret_group: self.secret_group,

@@ -1,9 +1,11 @@
 //! What a rule file holds, in either format.
 
 use serde::Deserialize;
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::de::DeserializeOwned;
+use toml::Spanned;
+use toml::de::{DeTable, Deserializer};
 
-use super::custom::Compiled;
+use super::compiled::Compiled;
 use super::{file, gitleaks};
 use crate::error::RuleError;
 
@@ -39,12 +41,13 @@ impl RuleSet {
     pub fn from_toml(text: &str) -> Result<Self, RuleError> {
         #[derive(Deserialize)]
         struct Kind {
-            version: Option<toml::Spanned<i64>>,
-            rules: Option<IgnoredAny>,
-            extend: Option<IgnoredAny>,
+            version: Option<Spanned<i64>>,
         }
         let source = Source(text);
-        let kind: Kind = source.parse()?;
+        let file = source.table()?;
+        let has = |name: &str| file.get_ref().keys().any(|key| key.get_ref().eq_ignore_ascii_case(name));
+        let is_gitleaks = has("rules") || has("extend");
+        let kind: Kind = source.read(file)?;
         let fail = |line, reason: String| Err(RuleError { rule: None, line, reason });
         match kind.version {
             Some(version) if *version.get_ref() == file::VERSION => file::read(source),
@@ -52,7 +55,7 @@ impl RuleSet {
                 Some(source.line(other.span().start)),
                 format!("this release reads version {} of rule files, not {other}", file::VERSION),
             ),
-            None if kind.rules.is_some() || kind.extend.is_some() => gitleaks::read(source),
+            None if is_gitleaks => gitleaks::read(source),
             None => fail(
                 None,
                 "a rule file starts with `version = 1`, or is a gitleaks configuration with `[[rules]]`"
@@ -86,26 +89,32 @@ impl std::fmt::Debug for RuleSet {
 #[derive(Clone, Copy)]
 pub(super) struct Source<'a>(&'a str);
 
-impl Source<'_> {
+impl<'a> Source<'a> {
     pub(super) fn line(self, offset: usize) -> usize {
         1 + self.0.bytes().take(offset).filter(|&byte| byte == b'\n').count()
     }
 
+    pub(super) fn table(self) -> Result<Spanned<DeTable<'a>>, RuleError> {
+        DeTable::parse(self.0).map_err(|error| self.located(&error))
+    }
+
+    pub(super) fn read<T: DeserializeOwned>(self, table: Spanned<DeTable<'a>>) -> Result<T, RuleError> {
+        T::deserialize(Deserializer::from(table)).map_err(|error| self.located(&error))
+    }
+
     /// TOML's own report quotes the line, which may hold an allowed secret, so only its message is kept.
-    pub(super) fn parse<T: DeserializeOwned>(self) -> Result<T, RuleError> {
-        toml::from_str(self.0).map_err(|error| {
-            let offset = error.span().map(|span| span.start);
-            let rule = offset.and_then(|offset| self.rule_at(offset));
-            RuleError {
-                rule,
-                line: offset.map(|offset| self.line(offset)),
-                reason: without_values(error.message()),
-            }
-        })
+    fn located(self, error: &toml::de::Error) -> RuleError {
+        let offset = error.span().map(|span| span.start);
+        let rule = offset.and_then(|offset| self.rule_at(offset));
+        RuleError {
+            rule,
+            line: offset.map(|offset| self.line(offset)),
+            reason: without_values(error.message()),
+        }
     }
 
     /// The id of the rule whose table holds `offset`, even in a file that does not parse.
-    fn rule_at(self, offset: usize) -> Option<String> {
+    pub(super) fn rule_at(self, offset: usize) -> Option<String> {
         let headers = ["[[rule]]", "[[rules]]"].into_iter().flat_map(|header| self.0.match_indices(header));
         let (start, _) = headers.filter(|&(start, _)| start <= offset).max()?;
         let table = self.0[start..].lines().skip(1).take_while(|line| !line.trim_start().starts_with("[["));

@@ -1,81 +1,58 @@
-//! The plain matcher that every SIMD level has to agree with: each trigger, tried at each byte.
+//! The plain matcher that every SIMD level has to agree with: each anchor, tried at each byte.
 
-use fearless_simd::{Level, Simd};
+use std::ops::{ControlFlow, Range};
 
-use super::{Scanner, Visitor};
-use crate::detect::{Detector, Search};
-use crate::engine::Engine;
-use crate::{Finding, Redactor, RedactorBuilder, pii};
+use super::anchor::{Anchor, HASHED, LONG_WORD_LEN, Place, Visitor, WORD};
+use crate::text::Peek;
 
-pub(crate) fn search(scanner: &Scanner<Detector>, search: &mut Search<'_>) {
-    let text = search.text;
-    for at in 0..text.len() {
-        for kind in search.engine.pii.iter() {
-            pii::check(search, kind, at);
-        }
-    }
-    let mut by_first_byte = [const { Vec::new() }; 256];
-    for trigger in &scanner.triggers {
-        by_first_byte[usize::from(trigger.literal[0].to_ascii_lowercase())].push(trigger);
-    }
-    for (at, byte) in text.iter().enumerate() {
-        for trigger in &by_first_byte[usize::from(byte.to_ascii_lowercase())] {
-            if trigger.is_at(text, at, 0) {
-                search.trigger(at, trigger);
+pub(super) fn scan<'a, T: Copy + 'a>(
+    anchors: impl Iterator<Item = &'a Anchor<T>>,
+    text: &[u8],
+    visitor: &mut impl Visitor<T>,
+) -> ControlFlow<()> {
+    let mut anchors: Vec<_> = anchors.collect();
+    anchors.sort_by_key(|anchor| (anchor.place != Place::Random, anchor.place != Place::Mark));
+    for at in (0..text.len() + HASHED).map(|end| end.wrapping_sub(HASHED)) {
+        for anchor in &anchors {
+            if let Some(found) = found_at(anchor, text, at) {
+                visitor.visit(found, anchor.tag)?;
             }
         }
-        search.base64(at);
     }
-    search.flush_read();
+    ControlFlow::Continue(())
 }
 
-/// One redactor on the plain matcher, and one for each SIMD level of this machine.
-pub struct Differential {
-    reference: Redactor,
-    levels: Vec<Redactor>,
+#[inline]
+fn found_at<T>(
+    Anchor { literal, place, followers, .. }: &Anchor<T>,
+    text: &[u8],
+    at: usize,
+) -> Option<Range<usize>> {
+    if *place == Place::Random {
+        let end = at.wrapping_add(LONG_WORD_LEN - 1);
+        return ends_random_word(text, end).then(|| end - 1..end);
+    }
+    let start =
+        if *place == Place::Ending { at.wrapping_add(HASHED).checked_sub(literal.len())? } else { at };
+    (text.at(start) | 0x20 == literal[0] | 0x20).then_some(())?;
+    let (found, end) = (text.rest(start).get(..literal.len())?, start + literal.len());
+    let is_long =
+        || text.get(start..start + LONG_WORD_LEN).is_some_and(|word| word.iter().all(|&byte| WORD.has(byte)));
+    let stands = match place {
+        Place::Start => *found == **literal && !text.before(start).is_ascii_alphanumeric() && is_long(),
+        _ => found.eq_ignore_ascii_case(literal),
+    };
+    (stands && followers.has(text.at(end))).then_some(start..end)
 }
 
-impl Differential {
-    /// # Panics
-    ///
-    /// If `builder` gives a configuration that does not build.
-    #[expect(clippy::unwrap_used, reason = "only tests and fuzz targets call this")]
-    pub fn new(builder: impl Fn() -> RedactorBuilder) -> Self {
-        let changed = |change: &dyn Fn(&mut Engine)| {
-            let mut engine = builder().engine().unwrap();
-            change(&mut engine);
-            Redactor::from_engine(engine)
-        };
-        let levels =
-            levels().into_iter().map(|level| changed(&|engine| engine.scanner.level = level)).collect();
-        Self { reference: changed(&|engine| engine.use_reference = true), levels }
+fn ends_random_word(text: &[u8], end: usize) -> bool {
+    let is_mixed = |three: &[u8]| {
+        let kinds = [u8::is_ascii_lowercase, u8::is_ascii_uppercase, u8::is_ascii_digit];
+        kinds.iter().all(|kind| three.iter().any(kind))
+            || matches!(three, [b'a'..=b'z', b'A'..=b'Z', b'A'..=b'Z'])
+    };
+    !WORD.has(text.at(end)) && {
+        let word = text.get(WORD.start_within(text, end, end)..end).unwrap_or_default();
+        word.len() >= LONG_WORD_LEN && word.windows(3).any(is_mixed)
     }
-
-    /// # Panics
-    ///
-    /// If any level finds something other than what the plain matcher finds.
-    pub fn assert_agrees(&self, text: &[u8]) {
-        let expected: Vec<Finding> = self.reference.findings(text);
-        for redactor in &self.levels {
-            let level = redactor.engine.scanner.level;
-            assert_eq!(redactor.findings(text), expected, "{level:?} on {}", text.escape_ascii());
-        }
-    }
-}
-
-fn levels() -> Vec<Level> {
-    let best = Level::new();
-    let mut levels = vec![best, Level::fallback()];
-    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-    levels.extend(
-        [
-            best.as_sse2().map(Simd::level),
-            best.as_sse4_2().map(Simd::level),
-            best.as_avx2().map(Simd::level),
-            best.as_avx512().map(Simd::level),
-        ]
-        .into_iter()
-        .flatten(),
-    );
-    levels
 }

@@ -1,108 +1,115 @@
-//! The vector pass over one block. It may mark too much, never too little.
+//! The pass that finds the places of a text and queues them. It is compiled once for each SIMD level.
 //!
-//! Everything here is inlined into the loops of [`batch`](super::batch) and [`stride`](super::stride),
-//! which are compiled once for each SIMD level.
+//! Each step runs over a whole window in a tight loop of its own, since a loop for each block would be mispredicted.
+
+use std::ops::ControlFlow;
 
 use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u8x64};
 
-use super::buckets::{Buckets, WIDTH};
-use super::table::{Loaded, Table};
+use super::masks::{BLOCK, DELAY, MAX_LANES, Masks, Places, TAIL, Tables, classify, combine, places};
+use super::queue::{LEAD, MARK, Queue, RANDOM};
 
-pub(crate) const BLOCK: usize = 64;
-/// A block and the bytes after it that a keyword's first three may reach.
-pub(super) const READ: usize = BLOCK + WIDTH - 1;
+/// The blocks of a window in the middle of a long text, and at its edge.
+const WIDE: usize = 64;
+const EDGE: usize = 4;
 
-/// `LONG_WORD`, in sets that their halves spell exactly. The first four are punctuation.
-static WORD: Table = Table::of(&[
-    b"!+-./",
-    b"=",
-    b"_",
-    b"~",
-    b"0123456789",
-    b"ABCDEFGHIJKLMNOabcdefghijklmno",
-    b"PQRSTUVWXYZpqrstuvwxyz",
-]);
-const PUNCTUATION_BITS: i8 = 15;
+/// So many places of a block are queued, present or not: one at a time, and by one instruction.
+const BATCH: usize = 8;
+const PACKED: usize = 32;
 
-/// A mask has one bit for each byte of a block. These index the masks of one.
-pub(super) const KEYWORD: usize = 0;
-pub(super) const PREFIX: usize = 1;
-pub(super) const ALNUM: usize = 2;
-pub(super) const LONG_WORD: usize = 3;
-/// Can start four base64 digits that encode ASCII text.
-pub(super) const QUAD_START: usize = 4;
-pub(super) type Masks = [u64; 5];
+type Confirm<'a> = dyn FnMut(&Queue<'_>) -> ControlFlow<()> + 'a;
 
-pub(super) struct Tables<S: Simd> {
-    keywords: [[Loaded<S>; WIDTH]; 2],
-    prefixes: [Loaded<S>; 2],
-    word: Loaded<S>,
+pub(super) fn scan(level: Level, tables: &Tables, text: &[u8], confirm: &mut Confirm<'_>) -> ControlFlow<()> {
+    // A line should not pay for clearing the memory that a long text needs.
+    if text.len() < WIDE * BLOCK {
+        dispatch!(level, simd => windows::<_, { 1 + MAX_LANES }, { EDGE * BLOCK + BLOCK }>(simd, tables, text, confirm))
+    } else {
+        dispatch!(level, simd => windows::<_, { 1 + WIDE }, { WIDE * BLOCK + BLOCK }>(simd, tables, text, confirm))
+    }
 }
 
-impl<S: Simd> Tables<S> {
-    /// Spelled out, because a closure would not be compiled for this SIMD level.
-    #[inline(always)]
-    pub(super) fn load(simd: S, Buckets { keywords: [a, b], prefixes }: &Buckets) -> Self {
-        Self {
-            keywords: [
-                [a[0].load(simd), a[1].load(simd), a[2].load(simd)],
-                [b[0].load(simd), b[1].load(simd), b[2].load(simd)],
-            ],
-            prefixes: [prefixes[0].load(simd), prefixes[1].load(simd)],
-            word: WORD.load(simd),
+/// The text's edges are copied between line breaks.
+#[inline(always)]
+fn windows<S: Simd, const MASKS: usize, const QUEUE: usize>(
+    simd: S,
+    tables: &Tables,
+    text: &[u8],
+    confirm: &mut Confirm<'_>,
+) -> ControlFlow<()> {
+    let (mut masks, mut found, mut queue) = (Masks::<MASKS>::new(), Places::new(), [0; QUEUE]);
+    let (mut base, most) = (0, QUEUE / BLOCK - 1);
+    while base < text.len() + DELAY {
+        let mut padded;
+        let whole = text.len().saturating_sub(base + TAIL) / BLOCK;
+        let (window, count) = if base == 0 || whole < EDGE {
+            let part = &text[base.max(LEAD) - LEAD..text.len().min(base + EDGE * BLOCK + TAIL)];
+            padded = [b'\n'; LEAD + EDGE * BLOCK + TAIL];
+            padded[LEAD - base.min(LEAD)..][..part.len()].copy_from_slice(part);
+            (&padded[..], (text.len() + DELAY - base).div_ceil(BLOCK).min(EDGE))
+        } else {
+            (&text[base - LEAD..], whole.min(most))
+        };
+        let window = &window[..LEAD + count * BLOCK + TAIL];
+        classify(simd, tables, &window[LEAD..], &mut masks);
+
+        let mut first = 0;
+        while first < count.min(most) {
+            combine(simd, tables, &masks, first..count, &mut found);
+            first += S::u64s::LEN;
+        }
+        let mut len = 0;
+        for block in 0..count.min(most) {
+            // The remainder changes nothing, and shows the compiler that there is room.
+            let (all, room) = (found.all[block], &mut queue[len % (most * BLOCK)..][..BLOCK]);
+            enqueue(simd, room, (block * BLOCK) as u16, all);
+            if found.rare[block] != 0 {
+                flag(room, all, found.rare[block], found.random[block]);
+            }
+            len += all.count_ones() as usize;
+        }
+        confirm(&Queue { base, window, places: &queue, len })?;
+        base += count * BLOCK;
+        masks.advance(count);
+    }
+    ControlFlow::Continue(())
+}
+
+/// Writes the place of each bit, and after them some that mean nothing.
+#[inline(always)]
+fn enqueue<S: Simd>(simd: S, queue: &mut [u16], base: u16, mut mask: u64) {
+    const OFFSETS: [u8; BLOCK] = {
+        let (mut offsets, mut at) = ([0; BLOCK], 0);
+        while at < BLOCK {
+            (offsets[at], at) = (at as u8, at + 1);
+        }
+        offsets
+    };
+    if S::u8s::LEN == BLOCK && mask.count_ones() as usize <= PACKED {
+        let packed = simd.compress_u8x64(u8x64::from_slice(simd, &OFFSETS), simd.from_bitmask_mask8x64(mask));
+        return (simd.widen_u8x64(packed).0 + base).store_slice(&mut queue[..PACKED]);
+    }
+    for batch in queue.as_chunks_mut::<BATCH>().0 {
+        // Four places fill a word, which one addition moves and one store writes.
+        for four in batch.as_chunks_mut::<4>().0 {
+            let mut offsets = 0;
+            for index in 0..four.len() {
+                offsets |= u64::from(mask.trailing_zeros()) << (16 * index);
+                mask &= mask.wrapping_sub(1);
+            }
+            let moved = offsets + u64::from(base) * 0x0001_0001_0001_0001;
+            *four = [moved as u16, (moved >> 16) as u16, (moved >> 32) as u16, (moved >> 48) as u16];
+        }
+        if mask == 0 {
+            return;
         }
     }
 }
 
-/// Whether each byte is from `first` to `last`.
 #[inline(always)]
-pub(crate) fn in_range<S: Simd>(bytes: S::u8s, first: u8, last: u8) -> S::mask8s {
-    // Shifts the range to the bottom of the signed bytes, where one comparison does.
-    let shifted: S::i8s = (bytes + 0x80u8.wrapping_sub(first)).bitcast();
-    shifted.simd_lt((0x81 + (last - first)).cast_signed())
-}
-
-#[inline(always)]
-pub(super) fn classify<S: Simd>(simd: S, tables: &Tables<S>, block: &[u8; READ]) -> Masks {
-    let (lanes, mut masks) = (S::u8s::LEN, Masks::default());
-    for part in 0..BLOCK / lanes {
-        let at = part * lanes;
-        let first = S::u8s::from_slice(simd, &block[at..at + lanes]);
-        let second = S::u8s::from_slice(simd, &block[at + 1..at + 1 + lanes]);
-        let third = S::u8s::from_slice(simd, &block[at + 2..at + 2 + lanes]);
-        let mut keywords = S::u8s::splat(simd, 0);
-        for bank in &tables.keywords {
-            keywords |= bank[0].look_up(first) & bank[1].look_up(second) & bank[2].look_up(third);
-        }
-        let prefixes = tables.prefixes[0].look_up(first) & tables.prefixes[1].look_up(second);
-        let word: S::i8s = tables.word.look_up(first).bitcast();
-        masks[KEYWORD] |= keywords.simd_eq(0).to_bitmask() << at;
-        masks[PREFIX] |= prefixes.simd_eq(0).to_bitmask() << at;
-        masks[ALNUM] |= word.simd_gt(PUNCTUATION_BITS).to_bitmask() << at;
-        masks[LONG_WORD] |= word.simd_gt(0).to_bitmask() << at;
-        masks[QUAD_START] |=
-            (in_range::<S>(first, b'C', b'f') & !in_range::<S>(second, b'Y', b'f')).to_bitmask() << at;
-    }
-    (masks[KEYWORD], masks[PREFIX]) = (!masks[KEYWORD], !masks[PREFIX]);
-    masks
-}
-
-#[cfg(test)]
-mod tests {
-    use fearless_simd::Level;
-
-    use super::*;
-
-    #[test]
-    fn the_word_table_spells_the_long_word_class_exactly() {
-        for (level, byte) in [Level::new(), Level::fallback()]
-            .into_iter()
-            .flat_map(|level| (0..=255).map(move |byte| (level, byte)))
-        {
-            let buckets = Buckets::new::<()>(&[]);
-            let masks = fearless_simd::dispatch!(level, simd => classify(simd, &Tables::load(simd, &buckets), &[byte; READ]));
-            assert_eq!(masks[LONG_WORD] != 0, crate::scan::LONG_WORD.has(byte), "{byte:#x}");
-            assert_eq!(masks[ALNUM] != 0, byte.is_ascii_alphanumeric(), "{byte:#x}");
-        }
+fn flag(queue: &mut [u16], all: u64, rare: u64, random: u64) {
+    for bit in places(0, rare) {
+        let index = (all & ((1 << bit) - 1)).count_ones() as usize;
+        queue[index] |= if random >> bit & 1 == 1 { RANDOM } else { MARK };
     }
 }

@@ -1,31 +1,25 @@
-//! Redaction of text that arrives in pieces.
+//! Layer 8: the driver for text that arrives in pieces.
 //!
-//! A stream releases text up to a *safe point*: the start of a line that no detector reads across,
-//! now or once more text has come. What is found on either side of such a point does not depend on
-//! the other side, so the output is that of one call on the whole text, however the input is cut.
+//! **The idea.** A stream holds text until it has a safe point, as [`blocks`](crate::engine::blocks) defines one, and
+//! releases what is before that.
+//!
+//! **The invariant.** Within the window, its output is that of one call on the whole text, however the input is cut.
+//! Past the window, [`overflow`] keeps what a block's header has decided, and masks what is still undecided.
+//!
+//! For example, `ready\ndata:\n` releases `ready`. The line `data:` waits until a `kind` says whose data it is.
 
 mod overflow;
+pub(crate) mod window;
 pub(crate) mod writer;
 
 use std::fmt;
-use std::ops::Range;
+use std::sync::Arc;
 
-use self::overflow::Overflow;
-use crate::detect::{self, Reach};
+use self::window::{Outlet, Window};
+use crate::engine::Engine;
+use crate::engine::span::Span;
 use crate::finding::{Finding, Position};
-use crate::redactor::Redactor;
-use crate::span::{self, Span};
-use crate::text::class::is_blank;
-use crate::text::{Peek, lines};
-
-/// Held text up to this length is searched again whenever a line ends.
-const SHORT_HOLD: usize = 4096;
-/// Beyond that, each new byte pays for searching this many held ones, which keeps time linear.
-const CREDIT_PER_BYTE: usize = 32;
-/// A line that is unlikely to end a block leaves this many searches' worth of credit for one that may.
-const RESERVE: usize = 16;
-/// Input is taken in steps of this size, so that it is searched while it is in the cache.
-const STEP: usize = 64 * 1024;
+use crate::vocab::rule::RuleId;
 
 /// The state of one source of text, such as a container's log. Made by [`Redactor::stream`].
 ///
@@ -42,170 +36,103 @@ const STEP: usize = 64 * 1024;
 /// assert_eq!(out, b"ready\npassword=[REDACTED]");
 /// ```
 pub struct Stream {
-    redactor: Redactor,
-    held: Vec<u8>,
-    /// How much of `held` was released already, and is kept only as context for a very long line.
-    released: usize,
-    /// Spans in `held` that were found with context that is gone.
-    carried: Vec<Span>,
-    overflow: Option<Overflow>,
-    credit: usize,
-    pub(crate) log: Option<Log>,
+    window: Window,
+    pub(crate) tally: Tally,
 }
 
-/// Findings that wait to be taken, and the place in the input up to which they go.
+/// What has been masked so far.
 #[derive(Default)]
-pub(crate) struct Log {
-    pub(crate) findings: Vec<Finding>,
+pub(crate) struct Tally {
+    masks: u64,
+    overflows: u64,
+    /// Kept only on request.
+    pub(crate) findings: Option<Vec<Finding>>,
+    /// The place in the input up to which the findings go.
     pub(crate) position: Position,
+}
+
+impl Tally {
+    pub(crate) fn count(&mut self, rules: impl Iterator<Item = RuleId>) {
+        for rule in rules {
+            self.masks += 1;
+            self.overflows += u64::from(rule == RuleId::Overflow);
+        }
+    }
+}
+
+struct Written<'a> {
+    engine: &'a Engine,
+    tally: &'a mut Tally,
+    out: &'a mut Vec<u8>,
+}
+
+impl Outlet for Written<'_> {
+    fn take(&mut self, text: &[u8], spans: &[Span], is_masking: bool) {
+        let (rest, spans) = spans.split_at(usize::from(is_masking).min(spans.len()));
+        self.engine.write(text, rest.first().map_or(0, |rest| rest.end)..text.len(), spans, self.out);
+        self.tally.count(spans.iter().map(|span| span.rule));
+        if let Some(findings) = &mut self.tally.findings {
+            let secrets = spans.iter().map(|span| (span.range(), self.engine.rule_name(span.rule), None));
+            self.tally.position.locate(text, secrets, findings);
+        }
+    }
 }
 
 impl Stream {
     /// The most that a stream holds back, in bytes: 2 MiB, which covers a Kubernetes Secret of 1 MiB.
     ///
-    /// A longer line is searched in overlapping parts. A value or a block that is still undecided
-    /// after this many bytes is masked whole, under the rule id `window-overflow`.
-    pub const WINDOW_BYTES: usize = 2 << 20;
+    /// A longer line or block is released in parts, and what its header has decided holds for all of them. A value
+    /// that is still undecided after this many bytes is masked, under the rule id `window-overflow`.
+    pub const WINDOW_BYTES: usize = window::WINDOW_BYTES;
 
-    pub(crate) fn new(redactor: Redactor) -> Self {
-        Self {
-            redactor,
-            held: Vec::new(),
-            released: 0,
-            carried: Vec::new(),
-            overflow: None,
-            credit: 0,
-            log: None,
-        }
+    pub(crate) fn new(engine: Arc<Engine>) -> Self {
+        Self { window: Window::new(engine, false), tally: Tally::default() }
     }
 
     /// Keeps a [`Finding`] for each mask, until [`take_findings`](Self::take_findings) is called.
     #[must_use]
     pub fn with_findings(mut self) -> Self {
-        self.log.get_or_insert_default();
+        self.tally.findings.get_or_insert_default();
         self
     }
 
     /// The findings in what was released since the last call. Positions count from the start of the input.
     pub fn take_findings(&mut self) -> Vec<Finding> {
-        self.log.as_mut().map(|log| std::mem::take(&mut log.findings)).unwrap_or_default()
+        self.tally.findings.as_mut().map(std::mem::take).unwrap_or_default()
+    }
+
+    /// How many masks it has written. This costs nothing, unlike keeping findings.
+    pub fn masks(&self) -> u64 {
+        self.tally.masks
+    }
+
+    /// How many of them hide a value only because it was still undecided when the window was full.
+    pub fn overflows(&self) -> u64 {
+        self.tally.overflows
     }
 
     /// Takes the next piece of input, and appends to `out` whatever is now safe to release.
     ///
     /// If the input is UTF-8, so is each piece of the output.
-    pub fn push(&mut self, mut input: &[u8], out: &mut Vec<u8>) {
-        while !input.is_empty() {
-            let (step, rest) =
-                input.split_at(input.len().min(STEP).min(Self::WINDOW_BYTES - self.held.len()));
-            input = rest;
-            self.held.extend_from_slice(step);
-            self.credit = (self.credit + step.len() * CREDIT_PER_BYTE).min(4 * RESERVE * Self::WINDOW_BYTES);
-            self.drain_overflow(out, false);
-            if self.overflow.is_none()
-                && (self.held.len() == Self::WINDOW_BYTES || self.is_worth_searching(step))
-            {
-                self.release_lines(out);
-            }
-            if self.held.len() == Self::WINDOW_BYTES {
-                self.make_room(out);
-            }
-        }
+    pub fn push(&mut self, input: &[u8], out: &mut Vec<u8>) {
+        let engine = Arc::clone(&self.window.engine);
+        self.window.push(input, &mut Written { engine: &engine, tally: &mut self.tally, out });
     }
 
     /// Ends the input, and appends all that was held. The stream can then take a new input.
     pub fn finish(&mut self, out: &mut Vec<u8>) {
         self.release_all(out);
-        if let Some(log) = &mut self.log {
-            log.position = Position::default();
-        }
+        self.tally.position = Position::default();
     }
 
     pub(crate) fn release_all(&mut self, out: &mut Vec<u8>) {
-        self.drain_overflow(out, true);
-        let spans = self.with_carried(self.redactor.engine.find(&self.held));
-        self.release(self.held.len(), &spans, 0, out);
+        let engine = Arc::clone(&self.window.engine);
+        self.window.release_all(&mut Written { engine: &engine, tally: &mut self.tally, out });
     }
-
-    fn is_worth_searching(&mut self, step: &[u8]) -> bool {
-        let Some(newline) = memchr::memrchr(b'\n', step) else { return false };
-        if self.held.len() <= SHORT_HOLD + step.len() {
-            return true;
-        }
-        let end = self.held.len() - step.len() + newline;
-        let line = &self.held[lines::start(&self.held, end)..end];
-        let searches = if continues_block(line) { RESERVE } else { 1 };
-        let can_pay = self.credit >= self.held.len() * searches;
-        self.credit -= if can_pay { self.held.len() } else { 0 };
-        can_pay
-    }
-
-    /// Releases the finished lines up to the last safe point.
-    fn release_lines(&mut self, out: &mut Vec<u8>) {
-        let finished = &self.held[..lines::start(&self.held, self.held.len())];
-        let (spans, reach) = self.search(finished);
-        let wanted = detect::wanted_by_later_lines(&self.redactor.engine, finished);
-        let mut point = lines::start(finished, wanted.min(reach.undecided.unwrap_or(wanted)));
-        if point < finished.len() {
-            point = reach.first_reader_of(finished, point);
-        }
-        let mut ties: Vec<Range<usize>> =
-            reach.ties.into_iter().chain(spans.iter().map(Span::range)).collect();
-        ties.sort_unstable_by_key(|tie| tie.end);
-        for tie in ties.iter().rev() {
-            if tie.start < point && point < tie.end {
-                point = lines::start(finished, tie.start);
-            }
-        }
-        if point > self.released {
-            self.release(point, &spans, 0, out);
-        }
-    }
-
-    fn search(&self, text: &[u8]) -> (Vec<Span>, Reach) {
-        let found = self.redactor.engine.find_with_reach(text);
-        (self.with_carried(found.spans), found.reach.unwrap_or_default())
-    }
-
-    /// Adds the carried spans, and cuts off what was released already.
-    fn with_carried(&self, mut spans: Vec<Span>) -> Vec<Span> {
-        if self.released > 0 {
-            // Only the first spans can change, and to sort them all would take as much memory again.
-            let reach = self.carried.last().map_or(self.released, |last| last.end);
-            let near = spans.partition_point(|span| span.start <= reach);
-            let mut first = [&spans[..near], &self.carried].concat();
-            first.retain(|span| span.end > self.released);
-            first.iter_mut().for_each(|span| span.start = span.start.max(self.released));
-            span::merge(&mut first);
-            spans.splice(..near, first);
-        }
-        spans
-    }
-
-    /// Writes the held text up to `end`, which no span crosses, and keeps `context` bytes of it.
-    fn release(&mut self, end: usize, spans: &[Span], context: usize, out: &mut Vec<u8>) {
-        let (engine, start) = (&self.redactor.engine, self.released);
-        let spans = &spans[..spans.partition_point(|span| span.start < end)];
-        engine.write(&self.held[..], start..end, spans, out);
-        if let Some(Log { findings, position }) = &mut self.log {
-            let secrets = spans
-                .iter()
-                .map(|span| (span.start - start..span.end - start, engine.rule_name(span.rule), None));
-            position.locate(&self.held[start..end], secrets, findings);
-        }
-        self.held.drain(..end - context);
-        self.released = context;
-        self.carried.clear();
-    }
-}
-
-/// Whether a line looks like one more of a block: indented, empty, or base64.
-fn continues_block(line: &[u8]) -> bool {
-    is_blank(line.at(0)) || line.trim_ascii().is_empty() || detect::ends_in_base64(line)
 }
 
 impl fmt::Debug for Stream {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Stream").field("held_bytes", &self.held.len()).finish_non_exhaustive()
+        f.debug_struct("Stream").field("held_bytes", &self.window.len()).finish_non_exhaustive()
     }
 }

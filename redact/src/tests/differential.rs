@@ -33,7 +33,7 @@ const SECRETS: [&str; 14] = [
 
 fn pieces() -> Vec<Vec<u8>> {
     let tokens = examples(6).map(|(_, example)| example.into_bytes());
-    let triggers = detect::triggers().map(|trigger| trigger.literal.into_owned());
+    let triggers = detect::anchors().into_iter().map(|trigger| trigger.literal.into_owned());
     let secrets = SECRETS.iter().cycle().take(200).map(|secret| secret.as_bytes().to_vec());
     let encoded =
         (0..60).map(|lead| BASE64_STANDARD.encode("x".repeat(lead % 5) + " password=abcdefgh").into_bytes());

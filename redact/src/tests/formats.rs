@@ -5,13 +5,15 @@ use std::collections::HashSet;
 use fastrand::Rng;
 
 use crate::Redactor;
-use crate::rules::formats::FORMATS;
-use crate::rules::shape::{Format, Part};
 use crate::text::class::{ALNUM, Class};
+use crate::vocab::formats::FORMATS;
+use crate::vocab::shape::{Format, Part};
 
 fn random(rng: &mut Rng, class: &Class, len: usize) -> String {
     // Letters and digits at the end, where punctuation would belong to the sentence.
-    let fits = |at: usize, byte: u8| class.has(byte) && (at + 1 < len || ALNUM.has(byte));
+    let fits = |at: usize, byte: u8| {
+        class.has(byte) && (byte != b'=' || !class.has(b'/')) && (at + 1 < len || ALNUM.has(byte))
+    };
     let mut bytes = std::iter::repeat_with(|| rng.u8(b'!'..=b'z'));
     (0..len).map(|at| char::from(bytes.find(|&byte| fits(at, byte)).unwrap())).collect()
 }
@@ -28,7 +30,10 @@ pub(super) fn example(rng: &mut Rng, format: &Format, prefix: &str) -> String {
 
 pub(super) fn examples(seed: u64) -> impl Iterator<Item = (&'static Format, String)> {
     let mut rng = Rng::with_seed(seed);
-    let prefixes = FORMATS.iter().flat_map(|format| format.prefixes().map(move |prefix| (format, prefix)));
+    let prefixes = FORMATS
+        .iter()
+        .filter(|format| !format.is_after_number)
+        .flat_map(|format| format.prefixes().map(move |prefix| (format, prefix)));
     prefixes.map(move |(format, prefix)| (format, example(&mut rng, format, prefix)))
 }
 

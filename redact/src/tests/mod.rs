@@ -2,6 +2,7 @@
 
 mod differential;
 mod formats;
+mod rows;
 mod rule_list;
 
 use proptest::test_runner::{Config, RngSeed};

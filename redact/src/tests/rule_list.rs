@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use crate::Pii;
-use crate::rules::RuleId;
-use crate::rules::formats::FORMATS;
+use crate::vocab::formats::FORMATS;
+use crate::vocab::rule::RuleId;
 
 fn meaning(rule: RuleId) -> String {
     let text = match rule {
@@ -18,6 +18,9 @@ fn meaning(rule: RuleId) -> String {
         RuleId::SqlPassword => "`IDENTIFIED BY`, `SET PASSWORD FOR`, and a sensitive column of an `INSERT`",
         RuleId::KubernetesSecret => "Each entry of a Secret's `data` and `stringData`",
         RuleId::PrivateKey => "The base64 of a PEM, OpenSSH, PGP or PuTTY private key",
+        RuleId::UnlistedToken => {
+            "A long random word that nothing shows to be an id, a digest or a public key"
+        }
         RuleId::Jwt => "A JSON Web Token, signed or encrypted",
         RuleId::Format(index) => {
             let prefixes: Vec<_> =
@@ -31,7 +34,7 @@ fn meaning(rule: RuleId) -> String {
 
 fn page() -> String {
     let rows: String =
-        RuleId::defaults().map(|rule| format!("| `{}` | {} |\n", rule.name(&[]), meaning(rule))).collect();
+        RuleId::defaults().map(|rule| format!("| `{}` | {} |\n", rule.name(|_| ""), meaning(rule))).collect();
     let personal: Vec<_> = Pii::ALL.iter().map(|kind| format!("`{}`", kind.id())).collect();
     format!(
         "# Redaction rules\n\n\

@@ -1,9 +1,20 @@
-//! Small readers of bytes that the detectors share. None of them knows what a secret is.
+//! Layer 1: bytes, lines, words and escapes. Nothing here knows what a secret is.
+//!
+//! **The idea.** Every later layer reads bytes through [`Peek`], for which a text has no edges: before its start
+//! and past its end, it reads as a line break. So a line gives the same answers alone as it does among others.
+//!
+//! **The invariant.** No function here can index out of bounds, whatever position it is given.
+//!
+//! For example, `b"pwd=a".at(5)` and `b"pwd=a\nnext".at(5)` are both `\n`, and a reader that stops at a line break
+//! needs no second test for the end of the text.
 
+pub(crate) mod base64;
 pub(crate) mod class;
 pub(crate) mod escapes;
+pub(crate) mod find;
 pub(crate) mod lines;
-pub(crate) mod quotes;
+pub(crate) mod masks;
+pub(crate) mod view;
 pub(crate) mod wordiness;
 pub(crate) mod words;
 
@@ -21,12 +32,20 @@ pub(crate) trait Peek {
     /// The start of the bytes that pass `test` and end at `index`, at most `limit` of them.
     fn skip_back(&self, index: usize, limit: usize, test: impl Fn(u8) -> bool) -> usize;
 
+    #[inline]
     fn skip_blanks(&self, index: usize) -> usize {
         self.skip(index, class::is_blank)
     }
 
+    #[inline]
     fn skip_blanks_back(&self, index: usize) -> usize {
         self.skip_back(index, usize::MAX, class::is_blank)
+    }
+
+    /// Whether any of `words` starts at `index`, in any letter case.
+    #[inline]
+    fn has_any(&self, index: usize, words: &[&str]) -> bool {
+        words.iter().any(|word| self.has(index, word))
     }
 
     /// As [`skip`](Self::skip), over at most `limit` bytes.

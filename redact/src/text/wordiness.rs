@@ -1,21 +1,11 @@
 //! Tells words from random text, by the first bytes of either.
 
-const SAMPLE: usize = 48;
+use super::Peek;
+use super::class::{Class, DIGIT, HEX, LETTER};
 
-/// For each byte, a bit in each quarter: whether it is a small letter, a capital, a digit and a vowel.
-const KINDS: [u64; 256] = {
-    let (mut kinds, mut index) = ([0; 256], 0);
-    while index < kinds.len() {
-        let byte = index as u8;
-        let is_vowel = matches!(byte | 0x20, b'a' | b'e' | b'i' | b'o' | b'u' | b'y');
-        kinds[index] = (byte.is_ascii_lowercase() || !byte.is_ascii()) as u64
-            | (byte.is_ascii_uppercase() as u64) << 16
-            | (byte.is_ascii_digit() as u64) << 32
-            | (is_vowel as u64) << 48;
-        index += 1;
-    }
-    kinds
-};
+use super::find::{between, vowels};
+
+const SAMPLE: usize = 48;
 
 /// A sample, as one bit for each byte. Hostile text can ask at every few bytes, so nothing here loops over letters twice.
 struct Sample {
@@ -35,11 +25,12 @@ struct Sample {
 
 impl Sample {
     fn of(text: &[u8]) -> Self {
-        let (text, mut masks) = (&text[..text.len().min(SAMPLE)], [0; 4]);
-        for (part, bytes) in text.chunks(16).enumerate() {
-            let kinds =
-                bytes.iter().enumerate().fold(0, |kinds, (at, &byte)| kinds | KINDS[usize::from(byte)] << at);
-            masks = std::array::from_fn(|kind| masks[kind] | (kinds >> (16 * kind) & 0xffff) << (16 * part));
+        let (text, mut padded, mut masks) = (&text[..text.len().min(SAMPLE)], [0; SAMPLE], [0u64; 4]);
+        padded[..text.len()].copy_from_slice(text);
+        for (part, chunk) in padded.as_chunks().0.iter().enumerate() {
+            let small = between(chunk, b'a', b'z') | between(chunk, 0x80, 0xff);
+            let kinds = [small, between(chunk, b'A', b'Z'), between(chunk, b'0', b'9'), vowels(chunk)];
+            masks = std::array::from_fn(|kind| masks[kind] | u64::from(kinds[kind]) << (16 * part));
         }
         let [small, capital, digit, vowel] = masks;
         let (letter, consonant) = (small | capital, (small | capital) & !vowel);
@@ -106,4 +97,51 @@ pub(crate) fn reads_as_name(text: &[u8]) -> bool {
     let is_spelled_out =
         sample.digits_before_letters() == 0 && in_words.count_ones() * 5 >= sample.letters().count_ones() * 4;
     sample.is_mostly_words() && (is_joined || is_spelled_out)
+}
+
+/// One word of letters and digits in no order, as anything from a hex digest to base64 is.
+pub(crate) fn looks_generated(value: &[u8]) -> bool {
+    static GENERATED: Class = Class::new("0-9a-zA-Z_.+/=~%:!-");
+    let is_address = value.has(0, "0x") && value.len() < 34 && HEX.covers(value.rest(2));
+    if value.len() < 12 || is_address || !GENERATED.covers(&value[..value.len().min(SAMPLE)]) {
+        return false;
+    }
+    let sample = Sample::of(value);
+    let has_both_cases = sample.capital.count_ones() > 2 && sample.small.count_ones() > 2;
+    sample.letters().count_ones() > 2 && (sample.digit != 0 || has_both_cases) && !sample.is_mostly_words()
+}
+
+/// Much stricter than [`looks_generated`], for a word with no name before it: both cases, mixed as chance mixes them.
+pub(crate) fn looks_random(word: &[u8]) -> bool {
+    let sample = Sample::of(word);
+    let Sample { small, capital, digit, .. } = sample;
+    let symbols = (small | capital | digit).count_ones();
+    let changes =
+        (small & (capital | digit) >> 1 | capital & (small | digit) >> 1 | digit & (small | capital) >> 1)
+            .count_ones();
+    let is_mixed = capital.count_ones() * 7 >= symbols && small.count_ones() * 7 >= symbols;
+    // A name has long stretches in one case, whether or not they can be pronounced.
+    let in_stretches = |kind: u64, len: u32| {
+        let starts = (1..len).fold(kind, |starts, shift| starts & kind >> shift);
+        (0..len).fold(0, |all, shift| all | starts << shift)
+    };
+    let in_names =
+        (sample.unshouted & (in_stretches(small, 3) | capital) | in_stretches(capital, 6)).count_ones();
+    let is_choppy = sample.digits_before_letters() > 3;
+    is_mixed
+        && changes * 3 >= symbols
+        && in_names * 5 < symbols * if is_choppy { 3 } else { 2 }
+        && !HEX.covers(word)
+}
+
+/// One word that no sentence has: letters with a digit or a symbol among them, as most passwords are.
+pub(crate) fn is_odd(word: &[u8]) -> bool {
+    static SYMBOL: Class = Class::new("!@#$%^*+?~");
+    let (sample, inner) = (&word[..word.len().min(SAMPLE)], word.get(1..word.len().clamp(1, SAMPLE) - 1));
+    let is_marked = DIGIT.meets(sample) || inner.is_some_and(|inner| SYMBOL.meets(inner));
+    !word.starts_with(b"**")
+        && word.len() >= 6
+        && LETTER.meets(sample)
+        && !sample.contains(&b' ')
+        && (is_marked || looks_generated(word))
 }

@@ -8,6 +8,11 @@ use crate::support::{input_and_output, random, streamed};
 
 /// Each example's input and expected output.
 pub(crate) fn all(seed: u64) -> Vec<(String, String)> {
+    marked(seed).iter().map(|example| input_and_output(example)).collect()
+}
+
+/// Each example, with « and » round its secrets.
+pub(crate) fn marked(seed: u64) -> Vec<String> {
     let table = [include_str!("examples/masked.txt"), include_str!("examples/kept.txt")].join("\n");
     let mut rng = Rng::with_seed(seed);
     let filled = Regex::new(r"\{([AB]):(\d+)\}").unwrap().replace_all(&table, |slot: &Captures| {
@@ -18,7 +23,7 @@ pub(crate) fn all(seed: u64) -> Vec<(String, String)> {
         let lines: Vec<_> = example.lines().filter(|line| !line.starts_with("# ")).collect();
         lines.join("\n").replace('␛', "\x1b").replace('␊', "").replace("{PRIVATE}", "PRIVATE")
     });
-    examples.filter(|example| !example.is_empty()).map(|example| input_and_output(&example)).collect()
+    examples.filter(|example| !example.is_empty()).collect()
 }
 
 fn assert_all(change: impl Fn(&str) -> String, redact: impl Fn(&str) -> String) {

@@ -38,8 +38,43 @@ fn only(config: &str) -> Redactor {
 #[test]
 fn keywords_entropy_groups_and_allowlists_apply() {
     let text =
-        "TKT=«a1b2c3» tkt=aaaaaa tkt=sample12\nticket=a1b2c3\ntkt=a1b2c3 # public\r\n«a.b{x}1&2» aXb{x}123";
+        "TKT=«a1b2c3» tkt=aaaaaa tkt=sample12\nticket=«a1b2c3»\ntkt=a1b2c3 # public\r\n«a.b{x}1&2» aXb{x}123";
     assert_masks(&only(CONFIG), text);
+}
+
+fn notices(config: &str) -> Vec<String> {
+    RuleSet::from_toml(config).unwrap().notices().map(str::to_owned).collect()
+}
+
+#[test]
+fn keys_are_read_in_any_case_and_an_unknown_one_gets_a_notice() {
+    let config = "colour = 1\n[[Rules]]\nID = 'a'\nRegex = '(tkt)=(\\w+)'\nsecretgroup = 2\nKeywords = 'tkt'\nsecret_grp = 1\n\
+                  [rules.AllowList]\nREGEXTARGET = ''\nStopWords = ['sample']\nstopword = ['x']";
+    let config = config.replace("[rules.", "[Rules.");
+    assert_masks(&only(&config), "tkt=«a1» tkt=sample");
+    let notices = notices(&config);
+    let named = |(notice, key): (&String, &str)| notice.contains(&format!("the key \"{key}\""));
+    assert!(
+        notices.len() == 3 && notices.iter().zip(["colour", "secret_grp", "stopword"]).all(named),
+        "{notices:?}"
+    );
+}
+
+#[test]
+fn a_file_that_gitleaks_loads_is_loaded() {
+    let config = "[[rules]]\nid = 'a'\nregex = 'one\\d'\nkeywords = ['', 'one']\n[[rules]]\nid = 'a'\nregex = 'two\\d'\n\
+                  [[rules]]\nid = 'b'\nregex = ''\n[[rules]]\nid = 'c'\nregex = '(?:six(\\d))?'";
+    assert_masks(&only(config), "«one1» «two2» six«6» ten");
+    assert_eq!(notices(config).len(), 2);
+}
+
+#[test]
+fn a_dot_takes_a_character_and_a_word_is_ascii() {
+    let only = |regex: &str| only(&format!("[[rules]]\nid = 'a'\nregex = '{regex}'"));
+    assert_masks(&only(r"t=(.{3})"), "t=«é密a»b t=éé");
+    assert_masks(&only(r"t=([^;]{2});"), "t=«éé»; t=é;");
+    assert_masks(&only(r"\bt=(\w+)|ü"), "ét=«a1»é at=b");
+    assert_masks(&only(r"t=([\w-.]+)\b|ü"), "t=«a-.1»é");
 }
 
 #[test]

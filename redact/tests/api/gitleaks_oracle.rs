@@ -1,4 +1,5 @@
-//! What a gitleaks configuration finds, by the plainest means: each regex on each line.
+//! What a gitleaks configuration finds, by the plainest means: each regex on each line
+//! that is at most 100 lines below a keyword.
 
 use std::collections::BTreeMap;
 use std::error::Error;
@@ -53,10 +54,13 @@ pub(crate) fn plain_loop(config: &str, text: &str) -> Result<Vec<Range<usize>>, 
             continue;
         };
         let keywords: Vec<String> = strings(rule, "keywords").map(str::to_lowercase).collect();
-        for lower_line in lower
-            .lines()
-            .filter(|line| keywords.is_empty() || keywords.iter().any(|word| line.contains(word)))
-        {
+        let mut keyword_line = None;
+        for (number, lower_line) in lower.lines().enumerate() {
+            keyword_line =
+                keywords.iter().any(|word| lower_line.contains(word)).then_some(number).or(keyword_line);
+            if !keywords.is_empty() && keyword_line.is_none_or(|line| number > line + 100) {
+                continue;
+            }
             let offset = lower_line.as_ptr().addr() - lower.as_ptr().addr();
             let line = &text.as_bytes()[offset..offset + lower_line.len()];
             'matches: for captures in regex.captures_iter(line) {

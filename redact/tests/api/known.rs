@@ -17,11 +17,21 @@ fn a_known_value_is_masked_as_each_encoder_spells_it() {
         r#"né/w \"ord\"?>+&1"#,
         r#"n\u00e9\/w \"ord\"?>+&1"#,
         r#"né/w \"ord\"?\u003e+\u00261"#,
+        r#"né/w\ \"ord\"\?\>+\&1"#,
         r#"n\\u00e9/w \\\"ord\\\"?>+&1"#,
         "n%C3%A9%2Fw%20%22ord%22%3F%3E%2B%261",
         "n%c3%a9%2fw+%22ord%22%3f%3e%2b%261",
     ] {
         assert_masks(&knowing(VALUE), &format!("saw x«{spelling}»x there"));
+    }
+}
+
+#[test]
+fn a_known_value_is_masked_as_a_shell_quotes_it() {
+    for spelling in
+        [r"'«it'\''s $5 now»'", r#"'«it'"'"'s $5 now»'"#, r#""«it's \$5 now»""#, r"«it\'s\ \$5\ now»"]
+    {
+        assert_masks(&knowing("it's $5 now"), &format!("+ deploy {spelling} shop"));
     }
 }
 

@@ -66,7 +66,7 @@ pub(crate) fn hold_for_json(redactor: &Redactor, value: &Value, secret: &str) {
     assert_eq!(shape(&tree), shape(value), "{value}");
     for text in [value.to_string(), format!("{value:#}")] {
         let redacted = redactor.redact_json(&text).unwrap();
-        assert_eq!(serde_json::from_str::<Value>(&redacted).unwrap(), tree, "{text}");
+        assert_eq!(serde_json::from_str::<Value>(&redacted).unwrap(), tree, "\n{text}\n{redacted}\n{tree}");
     }
     if !holds_bytes(value) {
         assert_eq!(*redactor.seal(value).unwrap(), tree);

@@ -4,8 +4,8 @@ use fastrand::Rng;
 use serde_json::{Value, json};
 use stanchion_redact::{Pii, Redactor};
 
-use crate::support::token;
-use crate::{examples, promises};
+use crate::support::{input_and_output, token};
+use crate::{contexts, examples, promises};
 
 const GLUE: [&str; 16] =
     ["\n", "\n", "\r\n", "\n  ", " ", " ", "", "\"", "'", "\\", ":", "=", ",", "é", "\\n", "[REDACTED]"];
@@ -116,5 +116,40 @@ fn a_piece_that_is_repeated_settles_too() {
         let piece: String = splicer.text(2).chars().skip(round % 8).take(4 + round % 24).collect();
         promises::hold_for_text(&redactors[round % 2], piece.repeat(24).as_bytes());
         promises::hold_for_stream(&redactors[round % 2], piece.repeat(24).as_bytes(), &[1 + round % 7]);
+    }
+}
+
+#[test]
+fn what_is_masked_alone_is_masked_in_any_context() {
+    let (redactor, mut rng) = (Redactor::default(), Rng::with_seed(6));
+    for marked in examples::marked(6) {
+        // A short secret could turn up in a margin by chance.
+        let marked = marked.replace("a1»", "a1Zk9q»").replace("b2»", "b2Xq7w»");
+        let (input, output) = input_and_output(&marked);
+        let secrets = marked
+            .split(['«', '»'])
+            .skip(1)
+            .step_by(2)
+            .flat_map(|secret| secret.split(|c: char| !c.is_alphanumeric()));
+        let secrets: Vec<_> = secrets.filter(|word| word.len() > 4 && !output.contains(word)).collect();
+        for context in 0..contexts::CONTEXTS {
+            contexts::hold_in_context(&redactor, &input, &secrets, context, rng.usize(..200));
+        }
+    }
+}
+
+#[test]
+fn any_password_is_masked_whole() {
+    let (redactor, mut rng) = (Redactor::default(), Rng::with_seed(7));
+    for round in 0..rounds() * 4 {
+        let special = |rng: &mut Rng| {
+            if rng.bool() {
+                rng.char(' '..='~')
+            } else {
+                rng.choice("'\"\\ ,;:=$&(){}<>#é".chars().collect::<Vec<_>>()).unwrap()
+            }
+        };
+        let inner: String = (0..rng.usize(..12)).map(|_| special(&mut rng)).collect();
+        contexts::hold_for_password(&redactor, &inner, round);
     }
 }

@@ -99,10 +99,9 @@ fn a_long_block_comes_out_when_its_last_line_does() {
 }
 
 #[test]
-fn a_line_that_is_held_keeps_the_line_that_names_it() {
-    // The backslash holds the second line back, as a command may go on.
-    let pieces = ["ready\nname: DB_PASSWORD\nvalue: a1 \\\n", "done\n"];
-    assert_eq!(after_each(&pieces), ["ready\n", "name: DB_PASSWORD\nvalue: [REDACTED] \\\ndone\n"]);
+fn a_continued_command_is_held_until_it_ends() {
+    let pieces = ["ready\nredis-cli -h cache \\\n", "  -a a1 ping\n"];
+    assert_eq!(after_each(&pieces), ["ready\n", "redis-cli -h cache \\\n  -a [REDACTED] ping\n"]);
 }
 
 #[test]
@@ -117,6 +116,6 @@ fn a_run_of_lines_that_each_look_at_the_next_still_flows() {
     let (mut stream, mut out) = (Redactor::default().stream(), Vec::new());
     for pushed in 1..50usize {
         stream.push(line.as_bytes(), &mut out);
-        assert_eq!(out, line.repeat(pushed.saturating_sub(2)).as_bytes());
+        assert_eq!(out, line.repeat(pushed.saturating_sub(5)).as_bytes());
     }
 }

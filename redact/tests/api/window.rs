@@ -17,18 +17,93 @@ fn the_window_covers_a_secret_of_one_mebibyte() {
 }
 
 #[test]
-fn past_the_window_an_undecided_block_is_masked_and_the_log_goes_on() {
+fn past_the_window_what_is_undecided_is_masked_and_counted() {
     let (redactor, text) = (Redactor::default(), kubernetes_secret(3, Stream::WINDOW_BYTES / 2));
     for piece_len in [70_001, Stream::WINDOW_BYTES * 2] {
-        let out = streamed(&redactor, text.as_bytes().chunks(piece_len));
-        assert_eq!(out, "before\napiVersion: v1\n[REDACTED]\nkind: Secret\nafter\n");
+        let (mut stream, mut out) = (redactor.stream(), Vec::new());
+        text.as_bytes().chunks(piece_len).for_each(|piece| stream.push(piece, &mut out));
+        stream.finish(&mut out);
+        assert!(out == redactor.redact(&text).as_bytes());
+        assert_eq!((stream.masks(), stream.overflows()), (3, 2));
     }
 }
 
 #[test]
-fn past_the_window_a_value_is_masked_to_its_line_end() {
-    let text = format!("a password=\"{}\" b\r\nafter\r\n", "x1 ".repeat(Stream::WINDOW_BYTES / 2));
-    assert_eq!(streamed(&Redactor::default(), text.as_bytes().chunks(50_000)), "a [REDACTED]\r\nafter\r\n");
+fn harmless_data_past_the_window_stays() {
+    let entries = (0..80_000).map(|entry| format!("  setting{entry}: some plain words\n"));
+    let text = format!("data:\n{}kind: ConfigMap\n", entries.collect::<String>());
+    assert!(streamed(&Redactor::default(), text.as_bytes().chunks(70_001)) == text);
+}
+
+/// Streams a block that fills the window more than twice. `#` stands for each row's secret.
+#[track_caller]
+fn assert_header_holds(header: &str, row: &str, end: &str) {
+    let count = Stream::WINDOW_BYTES * 9 / 4 / (row.len() + 15);
+    let block = |secret: &dyn Fn(usize) -> String| {
+        let rows: String = (0..count).map(|index| row.replace('#', &secret(index))).collect();
+        format!("{header}{rows}{end}\nafter\n")
+    };
+    let (text, expected) = (block(&|index| format!("cGxhaW4g{index:08}")), block(&|_| "[REDACTED]".into()));
+    let (mut stream, mut out) = (Redactor::default().stream(), Vec::new());
+    text.as_bytes().chunks(70_001).for_each(|piece| stream.push(piece, &mut out));
+    assert!(out.len() > expected.len() / 2, "the block was held whole");
+    stream.finish(&mut out);
+    let same = out.iter().zip(expected.bytes()).take_while(|(a, b)| *a == b).count();
+    assert!(
+        out == expected.as_bytes(),
+        "at {same}: {:.200}",
+        out[same.saturating_sub(80)..].escape_ascii().to_string()
+    );
+}
+
+#[test]
+fn a_statements_columns_hold_past_the_window() {
+    assert_header_holds(
+        "INSERT INTO users (id,name,password) VALUES\n",
+        "(7,'ada lovelace','#'),\n",
+        "(8,'',NULL);",
+    );
+    assert_header_holds(
+        "INSERT INTO users (id,name,password) VALUES ",
+        "(7,'ada lovelace','#'),",
+        "(8,'',NULL);",
+    );
+    assert_header_holds("COPY users (id, password, name) FROM stdin;\n", "7\t#\tada lovelace\n", "\\.");
+}
+
+#[test]
+fn a_tables_heading_holds_past_the_window() {
+    assert_header_holds("id,name,password\n", "7,ada lovelace,#\n", "");
+    assert_header_holds(" id | password | name\n----+----+----\n", " 7 | # | ada lovelace\n", "(many rows)");
+}
+
+#[test]
+fn a_secret_lists_kind_holds_past_the_window() {
+    assert_header_holds("kind: SecretList\nitems:\n", "- metadata:\n    name: db\n  data:\n    dsn: #\n", "");
+    let (header, item) =
+        (r#"{"kind":"SecretList","items":["#, r##"{"metadata":{"name":"db"},"data":{"dsn":"#"}},"##);
+    assert_header_holds(header, item, "{}]}");
+    assert_header_holds(&format!("{header}\n"), &format!("  {item}\n"), "{}]}");
+}
+
+#[test]
+fn a_sensitive_key_holds_past_the_window() {
+    assert_header_holds("passwords:\n", "  - #\n", "");
+    assert_header_holds("password: |\n", "  #\n", "");
+    assert_header_holds(r#"{"passwords":["#, r##""#","##, "null]}");
+}
+
+#[test]
+fn a_number_keeps_its_quotes_past_the_window() {
+    let text = format!("[{}1]", r#"{"password": 80417365}, "#.repeat(Stream::WINDOW_BYTES / 20));
+    assert_as_in_one_call(&text);
+}
+
+#[test]
+fn past_the_window_a_value_is_masked_to_its_end() {
+    let text = format!("a password=\"{}\" b\r\n  at main\r\n", "x1 ".repeat(Stream::WINDOW_BYTES / 2));
+    let out = streamed(&Redactor::default(), text.as_bytes().chunks(50_000));
+    assert_eq!(out, "a password=\"[REDACTED]\" b\r\n  at main\r\n");
 }
 
 #[test]
@@ -72,22 +147,20 @@ fn a_secret_is_masked_whose_key_is_further_back_than_the_parts_overlap() {
 }
 
 #[test]
-fn what_overflows_is_dropped_alike_however_it_is_cut() {
+fn what_overflows_is_masked_alike_however_it_is_cut() {
     let head = format!("password: |\r\n  {}", "a1 ".repeat(Stream::WINDOW_BYTES / 3));
     let tail =
-        format!("\r\n\r\n  a1\r\n{0}\r\n  {1}\r\nafter pwd=b\r\n", "q7Xa".repeat(8), "a1 ".repeat(500));
+        format!("\r\n\r\n  a1\r\n  {0}\r\n  {1}\r\nafter pwd=b\r\n", "q7Xa".repeat(8), "a1 ".repeat(500));
     for piece_len in [1, 5, usize::MAX] {
         let (mut stream, mut out) = (Redactor::default().stream().with_findings(), Vec::new());
         [head.as_bytes()]
             .into_iter()
             .chain(tail.as_bytes().chunks(piece_len))
             .for_each(|piece| stream.push(piece, &mut out));
-        assert_eq!(out, b"[REDACTED]\r\nafter pwd=[REDACTED]\r\n");
-        let findings = stream.take_findings();
-        let places: Vec<_> = findings.iter().map(|found| (found.rule(), found.line())).collect();
-        assert_eq!(places, [("window-overflow", 1), ("sensitive-key", 7)]);
+        stream.finish(&mut out);
+        assert_eq!(out, Redactor::default().redact(&(head.clone() + &tail)).as_bytes());
+        assert_eq!(stream.take_findings().last().unwrap().line(), 7);
     }
-    assert_eq!(streamed(&Redactor::default(), [head.as_bytes(), b"\n  a1"]), "[REDACTED]");
 }
 
 /// `text` on one long line, with `inside` bytes of it in the first window.
@@ -130,14 +203,8 @@ fn a_finished_secret_does_not_hold_up_the_rest_of_a_long_line() {
 }
 
 #[test]
-fn the_indented_line_after_an_overflowing_value_stays() {
-    let text = format!("password=\"{}\"\n  at main\n", "x1 ".repeat(Stream::WINDOW_BYTES / 2));
-    assert_eq!(streamed(&Redactor::default(), [text.as_bytes()]), "[REDACTED]\n  at main\n");
-}
-
-#[test]
 fn half_a_line_does_not_end_a_block_that_overflows() {
-    let head = format!("password: |\n  {}\nq7", "a1 ".repeat(Stream::WINDOW_BYTES / 3 + 1000));
-    let tail = format!("{}\nthe end\n", "q7Xa".repeat(8));
-    assert_eq!(streamed(&Redactor::default(), [head.as_bytes(), tail.as_bytes()]), "[REDACTED]\nthe end\n");
+    let head = format!("password: |\n  {}a1\n ", "a1 ".repeat(Stream::WINDOW_BYTES / 3 + 1000));
+    let out = streamed(&Redactor::default(), [head.as_bytes(), b" b2\nthe end\n"]);
+    assert_eq!(out, "password: |\n  [REDACTED]\n  [REDACTED]\nthe end\n");
 }

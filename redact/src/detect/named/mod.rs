@@ -1,0 +1,244 @@
+//! Secrets that a name points to. From a word such as "pass" it finds the whole name, and then asks what that is:
+//!
+//! | The name is | As in | Read by |
+//! |---|---|---|
+//! | A key | `password: a1` | this file |
+//! | The value of a field, or the key of a structure | `name: PASSWORD`, `passwords: [a1]` | [`record`] |
+//! | A cell | `id,password` | [`table`] |
+//! | A function, or an argument of one | `setPassword("a1")`, `("password", "a1")` | [`call`] |
+
+mod call;
+mod record;
+mod table;
+mod words;
+
+use std::ops::Range;
+
+pub(super) use self::words::anchor_of;
+use self::words::{ESCAPE, FIELD, name_end};
+use super::{Claims, Detector, Hit};
+use crate::scan::Anchor;
+use crate::syntax::link::{after_name, label_before, name_start};
+use crate::syntax::margin::Margin;
+use crate::syntax::reader::Reader;
+use crate::syntax::strings::Quoted;
+use crate::syntax::value::{self, End, Value, Within};
+use crate::text::Peek;
+use crate::text::class::{DOTTED, is_quote};
+use crate::text::escapes::Spelling;
+use crate::text::wordiness::is_odd;
+use crate::text::words::words_backwards;
+use crate::vocab::keys::{PARAMETERS, Sensitivity, USER_PAIRS};
+use crate::vocab::names::MAX_NAME_LEN;
+use crate::vocab::prose::starts_text;
+use crate::vocab::records::NAMED;
+use crate::vocab::{Key, Link};
+
+pub(super) struct Named;
+
+#[derive(Default)]
+pub(super) struct State {
+    /// The end of the last name, since one can have several anchors.
+    name_end: usize,
+    records: record::Walks,
+    table: table::Columns,
+}
+
+/// A name in the text.
+struct Name {
+    range: Range<usize>,
+    quote: Option<u8>,
+}
+
+impl Name {
+    fn start(&self) -> usize {
+        self.range.start - usize::from(self.quote.is_some())
+    }
+
+    fn end(&self) -> usize {
+        self.range.end + usize::from(self.quote.is_some())
+    }
+
+    fn key(&self, sensitivity: Sensitivity, link: Link) -> Key {
+        Key { quote: self.quote, ..Key::new(self.range.clone(), sensitivity, link) }
+    }
+}
+
+impl Detector for Named {
+    type State = State;
+    const READS_NAMES: bool = true;
+
+    fn anchors() -> impl Iterator<Item = Anchor<u16>> {
+        words::anchors()
+    }
+
+    #[inline]
+    fn glance(text: &[u8], found: &Range<usize>, row: u16) -> bool {
+        match row {
+            ESCAPE => true,
+            FIELD => record::glance(text, found),
+            _ => words::glance(text, found, row),
+        }
+    }
+
+    fn detect(state: &mut State, hit: Hit, reader: &mut Reader<'_>, out: &mut dyn Claims) {
+        let text = reader.text;
+        let name = match &hit.string {
+            Some(string) if hit.row != ESCAPE && string.content.end > hit.found.end + MAX_NAME_LEN => return,
+            Some(string) => Name { range: string.content.clone(), quote: Some(string.quote) },
+            None if hit.row == ESCAPE => return,
+            None => {
+                let end = name_end(text, &hit.found);
+                Name {
+                    range: name_start(
+                        text,
+                        if text[hit.found.start] < 0xe0 { hit.found.end } else { hit.found.start },
+                    )..end,
+                    quote: None,
+                }
+            }
+        };
+        if hit.row == FIELD {
+            return record::from_field(&mut state.records, &name, reader, out);
+        } else if name.range.end == std::mem::replace(&mut state.name_end, name.range.end) {
+            return;
+        }
+        let Some(sensitivity) = classify(reader, &name, hit.string.as_ref()) else {
+            return parameter(&name, reader, out);
+        };
+        let link = after_name(text, &name.range, name.end());
+        let label = label_before(text, name.start())
+            .filter(|(label, _)| reader.names.field(&text[label.clone()]).marks >> NAMED & 1 == 1);
+        match (label, link) {
+            (Some((range, quote)), link)
+                if name.quote.is_some() || matches!(link, None | Some((Link::Blank | Link::Argument, _))) =>
+            {
+                let label = Name { range, quote };
+                record::from_label(
+                    &mut state.records,
+                    &label,
+                    &name.key(sensitivity, Link::Equals),
+                    reader,
+                    out,
+                );
+            }
+            (_, None | Some((Link::Blank, _)))
+                if table::read(&mut state.table, &name, sensitivity, reader, out) => {}
+            (_, Some((link, at))) => value(&mut state.records, &name.key(sensitivity, link), at, reader, out),
+            (_, None) => call::read(&name, sensitivity, reader, out),
+        }
+    }
+
+    fn reset(state: &mut State) {
+        state.name_end = 0;
+        state.records.reset();
+        state.table.reset();
+    }
+}
+
+fn classify(reader: &Reader<'_>, name: &Name, string: Option<&Quoted>) -> Option<Sensitivity> {
+    let text = reader.text;
+    match string {
+        Some(string) if string.spelling == Spelling::Backslashes => {
+            // Six bytes spell one at the most, and an escape that is cut only adds to the first word.
+            let (mut room, mut len) = ([0; 8 * MAX_NAME_LEN], 0);
+            let mut at = name.range.start.max(name.range.end.saturating_sub(6 * MAX_NAME_LEN));
+            while at < name.range.end {
+                let escape = Spelling::Backslashes.escape_at(text, at);
+                let bytes = escape.as_ref().map_or(&text[at..=at], |escape| escape.decoded());
+                room[len..len + bytes.len()].copy_from_slice(bytes);
+                (len, at) = (len + bytes.len(), at + escape.map_or(1, |escape| escape.len));
+            }
+            reader.names.classify(b"", &room[..len])
+        }
+        Some(_) => reader.names.classify(b"", &text[name.range.clone()]),
+        None => {
+            let blank = name.range.start.saturating_sub(1);
+            let lead =
+                text.skip_back(blank, 24, |byte| byte.is_ascii_alphabetic() || !byte.is_ascii())..blank;
+            let is_led = text.before(name.range.start) == b' ' && text.before(lead.start) != b'=';
+            reader.names.classify(if is_led { &text[lead] } else { b"" }, &text[name.range.clone()])
+        }
+    }
+}
+
+/// A name that is sensitive only in a URL's query.
+fn parameter(name: &Name, reader: &mut Reader<'_>, out: &mut dyn Claims) {
+    let (text, Range { start, end }) = (reader.text, name.range.clone());
+    let is_parameter = text.at(end) == b'='
+        && (matches!(text.before(start), b'?' | b'&') || text.has_before(start, "&amp;"));
+    let is_own =
+        |(own, ..): &&(&str, _, _)| text.has_before(end, own) && (end - start == own.len() || own.len() > 5);
+    if let Some(&(_, sensitivity, rule)) =
+        PARAMETERS.iter().find(is_own).filter(|_| is_parameter && !reader.names.is_exempt(&text[start..end]))
+    {
+        let key = Key { rule, ..name.key(sensitivity, Link::Equals) };
+        value::read(reader, &key, end + 1, Within::Text, &mut |key, value| out.value(key, value));
+    }
+}
+
+/// Claims the value of a key, which starts at `at` or after blanks from there.
+fn value(records: &mut record::Walks, key: &Key, at: usize, reader: &mut Reader<'_>, out: &mut dyn Claims) {
+    let (text, mut key) = (reader.text, key.clone());
+    let name = key.name_in(text);
+    if name.eq_ignore_ascii_case(b"bearer") {
+        key.rule = Sensitivity::Authorization.rule();
+    } else if name.has_before(name.len(), "signature") && matches!(text.before(key.start()), b'?' | b'&') {
+        key.rule = crate::vocab::rule::RuleId::SignedUrl;
+    }
+    let takes_pair = key.sensitivity == Sensitivity::Doubtful
+        && words_backwards(name).next().is_some_and(|last| USER_PAIRS.has(last));
+    let mut found = |key: &Key, value: Value| {
+        if takes_pair
+            && key.link != Link::Blank
+            && !(key.link == Link::Colon && text.before(value.range.start) == b':')
+            && let Some(password) = password_of_pair(text, value.range.clone())
+        {
+            out.value(
+                &Key { sensitivity: Sensitivity::Password, link: Link::Place, ..key.clone() },
+                Value { range: password, ..value.clone() },
+            );
+        }
+        out.value(key, value);
+    };
+    match value::read(reader, &key, at, Within::Text, &mut found) {
+        End::At(_) => {}
+        End::Below(at) if key.link == Link::Argument => {
+            // The next item of a list, or the next line of a command.
+            let margin = Margin::before(text.skip_back(key.start(), 2, |byte| byte == b'-'));
+            let is_listed = key.quote.is_some() || margin.is_item(text);
+            if let Some(line) = is_listed
+                .then(|| reader.below(&margin, at))
+                .flatten()
+                .filter(|line| line.is_item || is_quote(text.at(line.content.start)))
+            {
+                value::read(reader, &key, line.content.start, Within::Text, &mut found);
+            }
+        }
+        End::Opens(_) if key.link == Link::Argument && key.quote.is_some() => {}
+        End::Opens(_) | End::Below(_)
+            if matches!(key.link, Link::Blank | Link::Nearby | Link::Comparison) => {}
+        End::Opens(content) if takes_pair && text.before(content) == b'(' => {
+            call::user_and_password(&key, content, reader, out)
+        }
+        End::Below(_)
+            if key.link == Link::Equals
+                || key.link == Link::Colon
+                    && !starts_text(text, key.start())
+                    && !(key.quote.is_some()
+                        && b"{,".contains(&text.before(text.skip_blanks_back(key.start())))) => {}
+        End::Opens(_) | End::Below(_) => record::from_key(records, &key, at, reader, out),
+    }
+}
+
+/// The password of `user:password`.
+fn password_of_pair(text: &[u8], value: Range<usize>) -> Option<Range<usize>> {
+    let colon = text.skip_at_most(value.start, value.len().min(64), |byte| DOTTED.has(byte) || byte == b'@');
+    let password = text.get(colon + 1..value.end).filter(|_| colon > value.start && text[colon] == b':')?;
+    (password.len() >= 4
+        && password[0] != b'/'
+        && password[0] != b':'
+        && (is_odd(password)
+            || text[value.start..colon].len() < 12 && password.iter().all(u8::is_ascii_alphabetic)))
+    .then_some(colon + 1..value.end)
+}

@@ -1,0 +1,211 @@
+//! A list of columns and the rows after it: `INSERT`, `COPY`, and PostgreSQL's `Key (a)=(b)`. Databases log the whole
+//! statement when it fails.
+
+use std::ops::Range;
+
+use super::{Claims, Detector, Hit};
+use crate::scan::{Anchor, Place};
+use crate::syntax::cells::{Delimiter, cells};
+use crate::syntax::json::number_end;
+use crate::syntax::margin::Margin;
+use crate::syntax::reader::Reader;
+use crate::syntax::strings::{next_unescaped, string_at};
+use crate::syntax::value::Value;
+use crate::text::class::{ALNUM, BLANK, Class, WORD, is_break};
+use crate::text::{Peek, lines};
+use crate::vocab::idioms::STATEMENTS;
+use crate::vocab::rule::RuleId;
+use crate::vocab::{Key, Link};
+
+/// Words and names, with any dialect's quotes.
+static NAMES: Class = Class::new("0-9a-zA-Z_.$ \t`\"[]");
+const MAX_COLUMNS: usize = 1024;
+
+pub(super) struct Statement;
+
+#[derive(Default)]
+pub(super) struct Columns {
+    /// The key of each column that is sensitive.
+    keys: Vec<Option<Key>>,
+    /// The end of the last rows. A statement inside them stands in a string.
+    end: usize,
+}
+
+impl Detector for Statement {
+    type State = Columns;
+
+    fn anchors() -> impl Iterator<Item = Anchor<u16>> {
+        STATEMENTS.into_iter().map(|word| Anchor::new(word, Place::Ending, 0).before(&BLANK))
+    }
+
+    #[inline]
+    fn glance(text: &[u8], found: &Range<usize>, _: u16) -> bool {
+        let next = NAMES.end_within(text, found.end, if text.has(found.start, "key") { 1 } else { 160 });
+        let is_broken = is_break(text.at(next)) && text.has(found.end, " into ");
+        text.at(found.end) == b' '
+            && !WORD.has(text.before(found.start))
+            && (text.at(next) == b'(' || is_broken)
+    }
+
+    fn detect(columns: &mut Columns, Hit { found, .. }: Hit, reader: &mut Reader<'_>, out: &mut dyn Claims) {
+        if found.start >= columns.end {
+            statement(columns, found, reader, out);
+            reader.tie(columns.end);
+        }
+    }
+
+    fn reset(columns: &mut Columns) {
+        columns.end = 0;
+    }
+}
+
+fn statement(
+    columns: &mut Columns,
+    word: Range<usize>,
+    reader: &mut Reader<'_>,
+    out: &mut dyn Claims,
+) -> Option<()> {
+    let (text, margin) = (reader.text, Margin::before(word.start));
+    let mut at = reader.skip_layout(&margin, NAMES.end(text, word.end)).filter(|&at| text[at] == b'(')?;
+    columns.keys.clear();
+    while text.at(at) != b')' {
+        let start = reader.skip_layout(&margin, at + 1)?;
+        let name = start..NAMES.end_within(text, start, 128);
+        let key = |sensitivity| Key {
+            rule: RuleId::SqlPassword,
+            ..Key::new(name.clone(), sensitivity, Link::Argument)
+        };
+        columns.keys.push(reader.names.classify(b"", &text[name.clone()]).map(key));
+        at = reader
+            .skip_layout(&margin, name.end)
+            .filter(|&at| b",)".contains(&text[at]) && columns.keys.len() < MAX_COLUMNS)?;
+    }
+    columns.keys.iter().any(Option::is_some).then_some(())?;
+    let next = reader.skip_layout(&margin, at + 1)?;
+    if text.has(next, "from stdin") {
+        copied_rows(columns, &margin, next, reader, out)
+    } else if text.has(next, "=(") {
+        let end = text.skip_at_most(next, 1024, |byte| !is_break(byte));
+        let end = (next..end)
+            .find(|&at| text.has(at, ") "))
+            .or((next..end).rfind(|&at| text[at] == b')'))
+            .unwrap_or(end);
+        let delimiter = Delimiter::Byte(if columns.keys.len() > 1 { b',' } else { b'\n' });
+        claim_cells(&columns.keys, cells(text, next + 2..end, delimiter), out);
+        None
+    } else {
+        text.has(next, "value").then_some(())?;
+        rows(columns, &margin, ALNUM.end(text, next), reader, out)
+    }
+}
+
+fn claim_cells(keys: &[Option<Key>], cells: impl Iterator<Item = Range<usize>>, out: &mut dyn Claims) {
+    for (key, cell) in keys.iter().zip(cells) {
+        key.iter().for_each(|key| out.value(key, Value::quoted(cell.clone())));
+    }
+}
+
+/// Lines with tabs between their cells, up to `\.`.
+fn copied_rows(
+    columns: &mut Columns,
+    margin: &Margin,
+    mut at: usize,
+    reader: &mut Reader<'_>,
+    out: &mut dyn Claims,
+) -> Option<()> {
+    let (text, first) = (reader.text, lines::next(reader.text, at));
+    loop {
+        let line = reader.below(margin, at)?;
+        // An empty first cell looks like indentation.
+        let row = text.skip_back(line.content.start, line.indent.max(0).cast_unsigned(), |byte| byte == b'\t')
+            ..line.content.end;
+        if text.has(row.start, "\\.")
+            || columns.keys.len() > 1 && !text[line.start..lines::next(text, line.start)].contains(&b'\t')
+        {
+            return None;
+        }
+        reader.spend(first..line.start);
+        let cells = cells(text, row, Delimiter::Byte(b'\t'))
+            .map(|cell| if text[cell.clone()] == *b"\\N" { 0..0 } else { cell });
+        claim_cells(&columns.keys, cells, out);
+        (at, columns.end) = (line.start, line.content.end);
+    }
+}
+
+/// Tuples with commas between them.
+fn rows(
+    columns: &mut Columns,
+    margin: &Margin,
+    mut at: usize,
+    reader: &mut Reader<'_>,
+    out: &mut dyn Claims,
+) -> Option<()> {
+    let (text, mut column, mut depth, mut first) = (reader.text, 0, 0, None);
+    loop {
+        columns.end = at;
+        let may_go_on = depth > 0 || first.is_none() || text.before(at) == b',' || !text.has_before(at, ");");
+        at = may_go_on.then(|| reader.skip_layout(margin, at))??;
+        // In `crypt('…', gen_salt('bf'))` only the first is the secret.
+        let key = columns.keys.get(column).and_then(Option::as_ref).filter(|_| depth <= 2);
+        at = match text[at] {
+            b'(' if depth == 0 => {
+                reader.spend(*first.get_or_insert(at)..at);
+                (column, depth) = (0, 1);
+                at + 1
+            }
+            b',' => {
+                column += usize::from(depth == 1);
+                at + 1
+            }
+            _ if depth == 0 => return None,
+            b'(' => {
+                depth += 1;
+                at + 1
+            }
+            b')' => {
+                depth -= 1;
+                at + 1
+            }
+            b';' => return None,
+            b'\'' | b'"' => literal(reader, margin, at, &mut |range| {
+                key.iter().for_each(|key| out.value(key, Value::quoted(range.clone())))
+            })?,
+            _ => {
+                let end = text.skip(at + 1, |byte| WORD.has(byte) || byte == b'.');
+                let is_literal = number_end(text, at) == Some(end) && end - at > 3 || text.has(at, "0x");
+                key.iter()
+                    .filter(|_| is_literal && depth == 1)
+                    .for_each(|key| out.value(key, Value::bare(at..end)));
+                end
+            }
+        };
+    }
+}
+
+/// Gives each line of the string at `open`, and returns its end.
+fn literal(
+    reader: &mut Reader<'_>,
+    margin: &Margin,
+    open: usize,
+    found: &mut dyn FnMut(Range<usize>),
+) -> Option<usize> {
+    const MAX_LINES: usize = 256;
+    let text = reader.text;
+    if let Some(string) = string_at(text, open) {
+        found(string.content.clone());
+        return Some(string.end());
+    }
+    let mut start = open + 1;
+    for _ in 0..MAX_LINES {
+        let mut end = next_unescaped(text, start, text[open]);
+        while text.at(end) == text[open] && text.at(end + 1) == text[open] {
+            end = next_unescaped(text, end + 2, text[open]);
+        }
+        found(start..text.skip_back(end.min(text.len()), 1, |byte| byte == b'\r').max(start));
+        if text.at(end) == text[open] {
+            return Some(end + 1);
+        }
+        start = reader.below(margin, end.min(text.len()))?.content.start;
+    }
+    None
+}

@@ -1,0 +1,43 @@
+//! Tells by a hash of four bytes whether any anchor could end or start with them.
+
+use super::anchor::{Anchor, HASHED, Place};
+
+const HASH_BITS: u32 = 14;
+const SLOTS: usize = 1 << HASH_BITS;
+
+/// The last three bytes choose a slot, and the first a bit in it. A log has few different words, so it uses few lines
+/// of the cache.
+pub(super) struct Filter([u32; SLOTS]);
+
+/// By the low five bits of each byte, which are the same in both cases.
+#[inline(always)]
+fn slot_of(four: u32) -> usize {
+    ((four & 0x1f1f_1f00).wrapping_mul(0x9e37_79b1) >> (32 - HASH_BITS)) as usize
+}
+
+/// The four bytes at an anchor's place. A short literal has one for each way to fill the bytes beside it.
+pub(super) fn hashed_bytes<T>(Anchor { literal, place, .. }: &Anchor<T>) -> impl Iterator<Item = u32> {
+    let len = literal.len().min(HASHED);
+    let (own, own_at, fill_at) = match place {
+        Place::Ending => (&literal[literal.len() - len..], HASHED - len, 0),
+        _ => (&literal[..len], 0, len as u32),
+    };
+    let is_hashed = !matches!(place, Place::Mark | Place::Random);
+    debug_assert!(len >= 2 || !is_hashed, "one byte would fill the table");
+    let own = own.iter().rev().fold(0, |bytes, &byte| bytes << 8 | u32::from(byte)) << (8 * own_at);
+    let fills = 0..if is_hashed { 1u32 << (5 * (HASHED - len)) } else { 0 };
+    fills.map(move |fill| own | (fill & 31 | fill >> 5 << 8).wrapping_shl(8 * fill_at))
+}
+
+impl Filter {
+    pub(super) fn new<T>(anchors: &[Anchor<T>]) -> Box<Self> {
+        let mut filter = Box::new(Self([0; SLOTS]));
+        anchors.iter().flat_map(hashed_bytes).for_each(|four| filter.0[slot_of(four)] |= 1 << (four % 32));
+        filter
+    }
+
+    #[inline(always)]
+    pub(super) fn passes(&self, four: u32) -> bool {
+        self.0[slot_of(four)] >> (four % 32) & 1 == 1
+    }
+}

@@ -1,0 +1,317 @@
+//! Source code that handles a secret without holding one.
+
+use std::ops::Range;
+
+use super::traits::{BARE, NAMED, NO_DIGIT, PUNCTUATED};
+use super::{Candidate, MAX_LEN, exemptions};
+use crate::text::class::{ALNUM, Class, DIGIT, DOTTED, LETTER, WORD, closer_of, is_blank, is_quote};
+use crate::text::wordiness::{looks_random, reads_as_name, reads_as_words};
+use crate::text::words::{WordSet, is_plain_word, words_backwards};
+use crate::text::{Peek, find, lines};
+use crate::vocab::keys::Sensitivity::{Likely, Password, Phrase};
+use crate::vocab::prose::TYPE_NAMES;
+use crate::vocab::{Key, Link};
+
+#[rustfmt::skip]
+exemptions! {
+    "an expression", BARE | PUNCTUATED, |it| is_expression(it.text, it.key, it.range.start),
+        keeps "token = line[start:pos]", masks "DB_PASSWORD=«Summer(2024)»";
+    "a keyword", BARE | NO_DIGIT, is_keyword, keeps "token = await fetch()", masks "token=«await»";
+    "a type", BARE, is_type, keeps "secret: &[u8], token: String", masks "secret: «Vec8!x»";
+    "a variable", BARE, is_variable, keeps "connect(user=user, password=password)", masks "Config(password=«letmein», port=1)";
+    "a macro's fragment", BARE | NO_DIGIT, |it| it.text.before(it.key.start()) == b'$' && it.text.before(it.range.start) == b':',
+        keeps "($token:ident) => {", masks "token:«ident»";
+    "a lexer's token", NAMED | NO_DIGIT, is_lexeme, keeps "token = \"else\"", masks "token = \"«letmein»\"";
+    "a minified flag", BARE | PUNCTUATED, |it| matches!(it.word, b"!0" | b"!1"), keeps "{ secret: !0, a: 1 }", masks "secret: «!2»";
+    "punctuation", BARE | NO_DIGIT | PUNCTUATED, |it| it.word.len() < 4 && it.word.is_ascii() && !ALNUM.meets(it.word),
+        keeps "token = {", masks "password = «!@#$»";
+}
+
+/// What source code reads a secret from.
+static ROOTS: WordSet = WordSet::new(
+    "os process env environ system self this config cfg conf settings options opts args params req request
+     var local data module secrets props ctx form user credentials creds import random_password random_string",
+);
+
+static KEYWORDS: WordSet = WordSet::new(
+    "await new async function lambda not typeof yield match if void unsafe move mut dyn impl try fn public",
+);
+
+/// What a variable that holds a secret is called.
+static VARIABLES: WordSet = WordSet::new(
+    "password passwd pwd pw pass passphrase secret secrets token tokens tok key keys credential credentials creds
+     value val data result res arg args param input text parts item other default raw auth jwt cookie cookies header",
+);
+
+const NAMELESS_STARTS: &[&str] = &[
+    "(0, ", "(_", "(await ", "_(\"", "_('", "...", "[...", "[lambda ", "[0u8", "[0; ", "&[", "/^", "<Token!",
+];
+static KINDS: WordSet = WordSet::new("type types field str string bytes options config provider like");
+
+/// Whether a run of letters and digits changes between them, and between cases, as seldom as a name does.
+fn is_name_like(name: &[u8]) -> bool {
+    let is_change = |pair: &&[u8]| {
+        pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase()
+            || pair[0].is_ascii_digit() && pair[1].is_ascii_alphabetic()
+    };
+    name.windows(2).filter(is_change).count() * 4
+        < name.len().max(1) - usize::from(name.len() == 5 && name[0].is_ascii_uppercase())
+}
+
+/// Whether the word at `start`, up to any string in it, is made of names, with operators and brackets that nest.
+fn is_spelled(text: &[u8], start: usize) -> bool {
+    static CODE: Class = Class::new("0-9a-zA-Z_.:,;()[]{}<>!?&*=$/+|-");
+    static RARE: Class = Class::new("!?&*$/+|;=");
+    let word = &text[start..find::first(text, start..find::space(text, start..start + MAX_LEN), *b"\"'`\\")];
+    if !word.split(|byte| !ALNUM.has(*byte)).all(is_name_like) || !CODE.covers(word) {
+        return false;
+    }
+    let (mut open, mut is_nested, mut rare) = (0u64, true, 0);
+    for (at, &byte) in word.iter().enumerate() {
+        if let Some(closer) = closer_of(byte).filter(|_| byte != b'<') {
+            open = open << 8 | u64::from(closer);
+        } else if b")]}".contains(&byte) {
+            is_nested &= (open == 0 || open as u8 == byte) && !ALNUM.has(word.at(at + 1));
+            open >>= 8;
+        }
+        rare += usize::from(RARE.has(byte) && ALNUM.has(word.at(at + 1)) && (open == 0 || byte != b'='));
+    }
+    is_nested && rare < 2
+}
+
+/// The shell and properties files have no expressions, so there a value that looks like one is a password.
+fn is_setting(text: &[u8], key: &Key) -> bool {
+    let name = key.name_in(text);
+    key.link == Link::Equals
+        && (!name.iter().any(u8::is_ascii_lowercase)
+            || name.contains(&b'.') && !ROOTS.has(&name[..WORD.end(name, 0)]))
+}
+
+/// A path of names, with the operators between them.
+struct Path {
+    /// Its first name.
+    root: Range<usize>,
+    end: usize,
+}
+
+impl Path {
+    fn at(text: &[u8], start: usize) -> Self {
+        static NAMES: Class = Class::new("0-9a-zA-Z_.$");
+        let first = text.skip_at_most(start, 3, |byte| b"&*!$@(-+_".contains(&byte));
+        let root = first..WORD.end_within(text, first, 64);
+        let mut end = root.end;
+        loop {
+            end = NAMES.end_within(text, end, 96);
+            match ["::<", "::", "->", "?.", "!.", "!", "?"].iter().find(|step| text.has(end, step)) {
+                Some(step) if end - first < 96 => end += step.len(),
+                _ => return Self { root, end },
+            }
+        }
+    }
+
+    /// What Java, Go or a macro prints for an object: `a.b.C@1f`, `Token{…`, `vec![…`.
+    fn starts_object(&self, text: &[u8]) -> bool {
+        let path = &text[self.root.start..self.end];
+        match text.at(self.end) {
+            b'@' => path.iter().filter(|&&byte| byte == b'.').count() > 1 && reads_as_words(path),
+            b'{' => {
+                path.len() > 4 && path[0].is_ascii_uppercase() && !DIGIT.meets(path) && reads_as_name(path)
+            }
+            b'[' => path.ends_with(b"!") && is_plain_word(&text[self.root.clone()]),
+            _ => false,
+        }
+    }
+
+    /// `jwt.PyJWK(`, whatever its arguments are.
+    fn calls_method(&self, text: &[u8]) -> bool {
+        let (root, rest) = (&text[self.root.clone()], &text[self.root.end..self.end]);
+        let is_method = rest.len() > 3 && rest[0] == b'.' && LETTER.covers(&rest[1..]);
+        text.at(self.end) == b'(' && is_method && root.len() > 2 && root.iter().all(u8::is_ascii_lowercase)
+    }
+
+    /// `Summer(2024`.
+    fn is_word_and_year(&self, text: &[u8]) -> bool {
+        let (root, year_end) = (&text[self.root.clone()], DIGIT.end_within(text, self.end + 1, 8));
+        let has_year = year_end >= self.end + 3 && !matches!(text.at(year_end), b'a'..=b'f');
+        has_year && self.root.end == self.end && is_plain_word(root) && root[0].is_ascii_uppercase()
+    }
+}
+
+/// A regular expression, a name in brackets, or what compilers and frameworks put first.
+fn starts_without_name(text: &[u8], start: usize) -> bool {
+    let is_bracketed = || {
+        let close = DOTTED.end_within(text, start + 1, 64);
+        let is_closed = close > start + 1 && text.has_any(close, &["],", "];", ") =>"]);
+        is_closed && is_spelled(text, start + 1) && !DIGIT.meets(&text[start..close])
+    };
+    match text.at(start) {
+        b'/' if text.has(text.skip_at_most(start + 1, 64, |byte| byte != b'/' && byte > b' '), "/.") => true,
+        b'[' | b'(' if is_bracketed() => true,
+        first => !ALNUM.has(first) && text.has_any(start, NAMELESS_STARTS),
+    }
+}
+
+/// Whether a call, an index, a generic type or a path of names starts at `start`.
+pub(crate) fn is_expression(text: &[u8], key: &Key, start: usize) -> bool {
+    let is_spaced = key.link == Link::SpacedEquals || key.link == Link::Colon && is_blank(text.before(start));
+    let path = Path::at(text, start);
+    if is_spaced && (starts_without_name(text, start) || path.calls_method(text)) {
+        return true;
+    }
+    let (Range { start: first, end: root_end }, end) = (path.root.clone(), path.end);
+    let (root, next) = (&text[first..root_end], text.at(end));
+    let is_path = end > root_end + 1 && !text.at(root_end + 1).is_ascii_digit();
+    let is_opened = b"([<{".contains(&next) || text.has(root_end, "::<");
+    if !(is_path || is_opened) || !text.at(first).is_ascii_alphabetic() || !is_spelled(text, first) {
+        return path.starts_object(text);
+    } else if is_path && ROOTS.has(root) || is_opened && is_quote(text.at(end + 1)) && root.len() > 2 {
+        return true;
+    } else if is_setting(text, key) || path.is_word_and_year(text) {
+        return false;
+    }
+    let is_compound = text[first..end].contains(&b'_')
+        || key.sensitivity != Password && key.link == Link::Colon && is_spaced
+        || words_backwards(&text[first..end]).any(|word| VARIABLES.has(word));
+    if is_opened {
+        let rest = &text[end..lines::end_within(text, end, MAX_LEN)];
+        let is_closed =
+            rest.iter().any(|&byte| Some(byte) == closer_of(next) || byte == b' ' || byte == b'>');
+        is_closed
+            || is_compound
+            || lines::is_finished(text, end + 1)
+            || key.link == Link::SpacedEquals && root.len() > 3
+    } else {
+        let is_ended = b",;)}".contains(&next) || is_blank(next) && !lines::is_finished(text, end);
+        is_compound || key.link == Link::SpacedEquals || is_ended && key.link != Link::Argument
+    }
+}
+
+fn is_keyword(it: &Candidate<'_>) -> bool {
+    let is_struct = it.word[0].is_ascii_uppercase() && it.text.has(it.word_end(), " {");
+    it.key.link != Link::Equals && (KEYWORDS.has(it.word) && it.text.at(it.word_end()) == b' ' || is_struct)
+}
+
+fn is_lexeme(it: &Candidate<'_>) -> bool {
+    it.is_quoted
+        && it.name_ends("token")
+        && it.key.link == Link::SpacedEquals
+        && (it.value.len() < 6 || !ALNUM.meets(it.value) || it.value[0] == b'$')
+}
+
+fn is_type(it: &Candidate<'_>) -> bool {
+    let (text, start) = (it.text, it.range.start);
+    if !matches!(it.key.link, Link::Colon | Link::Blank | Link::Cell) {
+        return false;
+    }
+    let first = text.skip_at_most(start, 4, |byte| b"&*[](".contains(&byte));
+    let (name, after) = (&text[first..WORD.end_within(text, first, 48)], WORD.end_within(text, first, 48));
+    let is_ended =
+        (text.at(after) <= b' ' || b",;)]>?[".contains(&text.at(after))) && it.word.len() < name.len() + 12;
+    let is_class = || {
+        let is_kind =
+            words_backwards(name).next().is_some_and(|last| last.len() < name.len() && KINDS.has(last));
+        let is_worded = || {
+            words_backwards(name).any(|word| VARIABLES.has(word)) || !DIGIT.meets(name) && reads_as_name(name)
+        };
+        let is_placed = it.key.sensitivity != Password || text.has_any(after, &[" |", " =", " +", ") ->"]);
+        is_kind || is_placed && is_name_like(name) && is_worded()
+    };
+    let is_titled = name.at(0).is_ascii_uppercase()
+        && name.iter().any(u8::is_ascii_lowercase)
+        && !DIGIT.has(text.before(after));
+    text.has_any(start, &["&'", "&mut ", "&dyn ", "&impl "])
+        || is_ended && (TYPE_NAMES.has(name) || is_titled && is_class())
+}
+
+fn is_variable(it: &Candidate<'_>) -> bool {
+    let (text, key) = (it.text, it.key);
+    let is_spaced = key.link == Link::SpacedEquals
+        || key.link == Link::Colon && b" (".contains(&text.before(it.range.start));
+    if !(is_spaced || key.link == Link::Equals) || is_setting(text, key) || key.sensitivity == Phrase {
+        return false;
+    }
+    let first = text.skip_at_most(it.range.start, 2, |byte| b"&*$@!".contains(&byte));
+    let end = WORD.end_within(text, first, 64);
+    let (name, is_worded) = (&text[first..end], is_worded(&text[first..end]));
+    if name.is_empty() || DIGIT.has(name[0]) || DIGIT.meets(name) && (!is_worded || DIGIT.has(text[end - 1]))
+    {
+        return false;
+    } else if key.link == Link::SpacedEquals && is_declaration(text, key) && is_spelled(text, first) {
+        return true;
+    }
+    let is_own = it.name.has_before(it.name.len(), str::from_utf8(name).unwrap_or_default());
+    let is_usual =
+        is_own || name.len() <= 3 || words_backwards(name).next().is_some_and(|last| VARIABLES.has(last));
+    let is_compound = is_worded && (is_spaced || name.contains(&b'_'));
+    let (is_closed, is_last) = (is_closed(text, end, is_spaced), lines::is_finished(text, end));
+    let is_indented = text.has_before(key.start(), "    ");
+    let is_argument = key.link == Link::Equals
+        && is_indented
+        && (lines::is_finished(text, text.skip_blanks(end) + 1) || is_in_statement(text, key));
+    let is_word = is_plain_word(name)
+        && (key.link == Link::SpacedEquals || is_argument || key.sensitivity != Password && is_spaced);
+
+    let is_operand = is_closed && is_spelled(text, first) && (is_usual || is_compound || is_word);
+    let is_assigned = key.link == Link::SpacedEquals && is_in_statement(text, key) && (is_last || is_closed);
+    // The last argument of a call that is closed on the next line.
+    let is_passed = key.link == Link::Equals
+        && is_last
+        && if is_indented {
+            is_compound && is_usual
+        } else {
+            text.has_before(key.start(), ", ")
+                && (is_own || is_compound || is_usual && key.sensitivity != Password)
+        };
+    // No token is made of words.
+    let is_initials =
+        name.len() <= 4 && is_usual && key.link == Link::Colon && !name.iter().any(u8::is_ascii_lowercase);
+    let is_whole = is_spaced && it.word.len() < name.len() + 4;
+    let names_token = !matches!(key.sensitivity, Password | Likely)
+        && is_whole
+        && (is_worded || is_initials)
+        && !looks_random(name);
+    is_operand
+        || is_passed
+        || names_token
+        || is_assigned && (is_usual || is_worded || is_word && key.sensitivity != Password)
+}
+
+/// Several words, in snake case or in camel case.
+fn is_worded(name: &[u8]) -> bool {
+    let has_both_cases =
+        || name.iter().any(u8::is_ascii_uppercase) && name.iter().any(u8::is_ascii_lowercase);
+    let is_snake = name.contains(&b'_') && !DIGIT.meets(name) && !has_both_cases();
+    is_snake
+        || reads_as_words(name)
+            && words_backwards(name).nth(1).is_some()
+            && name.split(|&byte| byte == b'_').all(is_name_like)
+}
+
+/// Whether a program's punctuation or an operator follows the name that ends at `end`.
+fn is_closed(text: &[u8], end: usize, is_spaced: bool) -> bool {
+    const OPERATORS: &[&str] = &[
+        "or ", "and ", "if ", "as ", "|| ", "&& ", "?? ", "? ", "+ ", "| ", "= ", "% ", "== ", "=== ", ">= ",
+    ];
+    let next = text.skip_blanks(end);
+    match text.at(next) {
+        b',' | b')' | b']' => text.at(next + 1) <= b' ' || b",);:.]}`".contains(&text.at(next + 1)),
+        b';' | b'}' => is_spaced && !ALNUM.has(text.at(next + 1)),
+        _ => next > end && text.has_any(next, OPERATORS),
+    }
+}
+
+fn is_declaration(text: &[u8], key: &Key) -> bool {
+    let lead = text.skip_blanks_back(key.start());
+    matches!(
+        &text[WORD.start_within(text, lead, 6)..lead],
+        b"let" | b"const" | b"var" | b"mut" | b"val" | b"type"
+    )
+}
+
+/// Whether what stands before a name shows it to be in a program, and not in a file of settings.
+fn is_in_statement(text: &[u8], key: &Key) -> bool {
+    let (name, lead) = (key.name_in(text), text.skip_blanks_back(key.start()));
+    let has_receiver =
+        name.has_any(0, &["self.", "this.", "cls."]) || b"$@>[.".contains(&text.before(key.start()));
+    has_receiver || b",=".contains(&text.before(lead)) || key.start() - lead >= 4
+}
