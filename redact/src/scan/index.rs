@@ -4,15 +4,21 @@ use std::ops::{ControlFlow, Range};
 
 use super::anchor::{Anchor, HASHED, LONG_WORD_LEN, Place, Visitor, WORD};
 use super::filter::hashed_bytes;
+use super::masks::places;
+use super::neighbours::Neighbours;
 use super::queue::{MARK, Queue, REACH};
 use crate::text::Peek;
 use crate::text::class::ALNUM;
 
 const SLOT_BITS: u32 = 14;
-const END: u32 = u32::MAX;
 
 #[inline(always)]
-fn slot_of(four: u32) -> usize {
+fn slot_of(around: &[u8; 2 * REACH]) -> usize {
+    hash((u128::from_le_bytes(*around) >> (8 * REACH)) as u32)
+}
+
+#[inline(always)]
+fn hash(four: u32) -> usize {
     ((four & 0x1f1f_1f1f).wrapping_mul(0x85eb_ca6b) >> (32 - SLOT_BITS)) as usize
 }
 
@@ -23,10 +29,12 @@ struct Entry<T> {
     anchor: Anchor<T>,
 }
 
-/// One of a chain of anchors that share a slot. A link to [`END`] ends it.
+/// One of a chain of anchors that share a slot. The first of all links ends every chain.
 struct Link {
     entry: u32,
     next: u32,
+    /// Of this anchor and the rest of the chain.
+    neighbours: Neighbours,
 }
 
 pub(super) struct Index<T> {
@@ -62,7 +70,7 @@ impl<T> Entry<T> {
     }
 
     /// Where it stands, if the bytes within reach are known to be its own.
-    #[inline(never)]
+    #[inline(always)]
     fn found_at(&self, text: &[u8], at: usize) -> Option<Range<usize>> {
         let Anchor { literal, place, followers, .. } = &self.anchor;
         let start = Self::start(&self.anchor, at);
@@ -81,18 +89,24 @@ impl<T> Entry<T> {
 
 impl<T: Copy> Index<T> {
     pub(super) fn new(anchors: Vec<Anchor<T>>) -> Self {
-        let (mut links, mut slots, mut marks) =
-            (Vec::<Link>::new(), Box::new([END; 1 << SLOT_BITS]), [END; 16]);
+        let mut links = vec![Link { entry: u32::MAX, next: 0, neighbours: Neighbours::default() }];
+        let (mut slots, mut marks, mut known) = (Box::new([0; 1 << SLOT_BITS]), [0; 16], Vec::new());
         // Backwards, so that each chain is in the order of the list.
         for (entry, anchor) in anchors.iter().enumerate().rev().map(|(index, anchor)| (index as u32, anchor))
         {
+            let (own, mut alone) = (Neighbours::of(anchor, &mut known), 0);
             let mut prepend = |first: &mut u32| {
-                if links.get(*first as usize).is_none_or(|link| link.entry != entry) {
-                    let next = std::mem::replace(first, links.len() as u32);
-                    links.push(Link { entry, next });
+                let (next, rest) = (*first, &links[*first as usize]);
+                if next == 0 && alone != 0 {
+                    // The many slots of a short literal share one link.
+                    *first = alone;
+                } else if rest.entry != entry {
+                    *first = links.len() as u32;
+                    alone = if next == 0 { *first } else { alone };
+                    links.push(Link { entry, next, neighbours: own.or(rest.neighbours) });
                 }
             };
-            hashed_bytes(anchor).for_each(|four| prepend(&mut slots[slot_of(four)]));
+            hashed_bytes(anchor).for_each(|four| prepend(&mut slots[hash(four)]));
             if anchor.place == Place::Mark {
                 prepend(&mut marks[usize::from(anchor.literal[0] & 15)]);
             }
@@ -105,6 +119,16 @@ impl<T: Copy> Index<T> {
         self.entries.iter().map(|entry| &entry.anchor)
     }
 
+    /// The places that have passed the filter and have the right neighbours. No branch waits for a lookup.
+    #[inline(always)]
+    pub(super) fn narrow(&self, queue: &Queue<'_>) -> u64 {
+        places(0, queue.passed).fold(0, |kept, index| {
+            let around = queue.around(queue.places[index]);
+            let link = &self.links[self.slots[slot_of(around)] as usize];
+            kept | u64::from(link.neighbours.allow(around)) << index
+        })
+    }
+
     /// Reports the anchors that stand at a place: marks first, if it may be one.
     #[inline(always)]
     pub(super) fn visit(
@@ -114,10 +138,9 @@ impl<T: Copy> Index<T> {
         place: u16,
         visitor: &mut impl Visitor<T>,
     ) -> ControlFlow<()> {
-        let around = u128::from_le_bytes(*queue.around(place));
-        let four = (around >> (8 * REACH)) as u32;
+        let around = queue.around(place);
         let mut visit_chain = |mut link: u32| {
-            while let Some((entry, next)) = self.next_alike(link, around) {
+            while let Some((entry, next)) = self.next_alike(link, u128::from_le_bytes(*around)) {
                 if let Some(found) = entry.found_at(text, queue.position(place)) {
                     visitor.visit(found, entry.anchor.tag)?;
                 }
@@ -126,16 +149,16 @@ impl<T: Copy> Index<T> {
             ControlFlow::Continue(())
         };
         if place >= MARK {
-            visit_chain(self.marks[four as usize & 15])?;
+            visit_chain(self.marks[usize::from(around[REACH] & 15)])?;
         }
-        visit_chain(self.slots[slot_of(four)])
+        visit_chain(self.slots[slot_of(around)])
     }
 
     /// The first entry from `link` on whose bytes are those `around` a place, and the link after it.
     #[inline(always)]
     fn next_alike(&self, mut link: u32, around: u128) -> Option<(&Entry<T>, u32)> {
         loop {
-            let &Link { entry, next } = self.links.get(link as usize)?;
+            let &Link { entry, next, .. } = self.links.get(link as usize)?;
             let entry = self.entries.get(entry as usize)?;
             if around & entry.mask == entry.bytes {
                 return Some((entry, next));

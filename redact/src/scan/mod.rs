@@ -18,6 +18,7 @@ mod anchor;
 mod filter;
 mod index;
 mod masks;
+mod neighbours;
 pub(crate) mod prefetch;
 mod queue;
 #[cfg(any(test, fuzzing))]
@@ -65,19 +66,15 @@ impl<T: Copy> Scanner<T> {
         if self.uses_reference {
             return reference::scan(self.index.anchors(), text, visitor);
         }
-        vector::scan(self.level, &self.tables, text, &mut |queue| {
-            let mut first = 0;
-            while first < queue.len {
-                for place in places(first, queue.sift(&self.filter, first)).map(|index| queue.places[index]) {
-                    if place >= RANDOM
-                        && let Some(tag) = self.random
-                    {
-                        let end = queue.position(place).wrapping_add(LONG_WORD_LEN - 1);
-                        visitor.visit(end - 1..end, tag)?;
-                    }
-                    self.index.visit(text, queue, place, visitor)?;
+        vector::scan(self.level, &self.tables, &self.filter, text, &mut |queue| {
+            for place in places(0, self.index.narrow(queue) | queue.rare).map(|index| queue.places[index]) {
+                if place >= RANDOM
+                    && let Some(tag) = self.random
+                {
+                    let end = queue.position(place).wrapping_add(LONG_WORD_LEN - 1);
+                    visitor.visit(end - 1..end, tag)?;
                 }
-                first += 64;
+                self.index.visit(text, queue, place, visitor)?;
             }
             ControlFlow::Continue(())
         })

@@ -7,12 +7,16 @@ use std::ops::ControlFlow;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x64};
 
+use super::filter::Filter;
 use super::masks::{BLOCK, DELAY, MAX_LANES, Masks, Places, TAIL, Tables, classify, combine, places};
-use super::queue::{LEAD, MARK, Queue, RANDOM};
+use super::queue::{LEAD, MARK, Queue, RANDOM, sift};
+use crate::text::Peek;
 
 /// The blocks of a window in the middle of a long text, and at its edge.
 const WIDE: usize = 64;
 const EDGE: usize = 4;
+const WIDE_BYTES: usize = LEAD + WIDE * BLOCK + TAIL;
+const EDGE_BYTES: usize = LEAD + EDGE * BLOCK + TAIL;
 
 /// So many places of a block are queued, present or not: one at a time, and by one instruction.
 const BATCH: usize = 8;
@@ -20,55 +24,74 @@ const PACKED: usize = 32;
 
 type Confirm<'a> = dyn FnMut(&Queue<'_>) -> ControlFlow<()> + 'a;
 
-pub(super) fn scan(level: Level, tables: &Tables, text: &[u8], confirm: &mut Confirm<'_>) -> ControlFlow<()> {
+pub(super) fn scan(
+    level: Level,
+    tables: &Tables,
+    filter: &Filter,
+    text: &[u8],
+    confirm: &mut Confirm<'_>,
+) -> ControlFlow<()> {
     // A line should not pay for clearing the memory that a long text needs.
     if text.len() < WIDE * BLOCK {
-        dispatch!(level, simd => windows::<_, { 1 + MAX_LANES }, { EDGE * BLOCK + BLOCK }>(simd, tables, text, confirm))
+        dispatch!(level, simd => windows::<_, { 1 + MAX_LANES }, { 1 + EDGE }>(simd, tables, filter, text, confirm))
     } else {
-        dispatch!(level, simd => windows::<_, { 1 + WIDE }, { WIDE * BLOCK + BLOCK }>(simd, tables, text, confirm))
+        dispatch!(level, simd => windows::<_, { 1 + WIDE }, { 1 + WIDE }>(simd, tables, filter, text, confirm))
     }
 }
 
 /// The text's edges are copied between line breaks.
 #[inline(always)]
-fn windows<S: Simd, const MASKS: usize, const QUEUE: usize>(
+fn windows<S: Simd, const MASKS: usize, const CHUNKS: usize>(
     simd: S,
     tables: &Tables,
+    filter: &Filter,
     text: &[u8],
     confirm: &mut Confirm<'_>,
 ) -> ControlFlow<()> {
-    let (mut masks, mut found, mut queue) = (Masks::<MASKS>::new(), Places::new(), [0; QUEUE]);
-    let (mut base, most) = (0, QUEUE / BLOCK - 1);
+    let (mut masks, mut found) = (Masks::<MASKS>::new(), Places::new());
+    let (mut queue, mut rare) = ([[0; 64]; CHUNKS], [0; CHUNKS]);
+    let (mut base, most) = (0, CHUNKS - 1);
     while base < text.len() + DELAY {
-        let mut padded;
-        let whole = text.len().saturating_sub(base + TAIL) / BLOCK;
-        let (window, count) = if base == 0 || whole < EDGE {
+        let (mut padded, rest) = ([b'\n'; EDGE_BYTES], text.rest(base.wrapping_sub(LEAD)));
+        let wide = rest.first_chunk::<WIDE_BYTES>().filter(|_| most == WIDE);
+        let edge = rest.first_chunk().unwrap_or_else(|| {
             let part = &text[base.max(LEAD) - LEAD..text.len().min(base + EDGE * BLOCK + TAIL)];
-            padded = [b'\n'; LEAD + EDGE * BLOCK + TAIL];
             padded[LEAD - base.min(LEAD)..][..part.len()].copy_from_slice(part);
-            (&padded[..], (text.len() + DELAY - base).div_ceil(BLOCK).min(EDGE))
-        } else {
-            (&text[base - LEAD..], whole.min(most))
+            &padded
+        });
+        let (window, count): (&[u8], _) = match wide {
+            Some(wide) => (wide, most),
+            None => (edge, (text.len() + DELAY - base).div_ceil(BLOCK).min(EDGE)),
         };
-        let window = &window[..LEAD + count * BLOCK + TAIL];
-        classify(simd, tables, &window[LEAD..], &mut masks);
-
+        classify(simd, tables, &window[LEAD..LEAD + count * BLOCK + TAIL], &mut masks);
         let mut first = 0;
-        while first < count.min(most) {
+        while first < count {
             combine(simd, tables, &masks, first..count, &mut found);
             first += S::u64s::LEN;
         }
+
         let mut len = 0;
-        for block in 0..count.min(most) {
+        for block in 0..count {
             // The remainder changes nothing, and shows the compiler that there is room.
-            let (all, room) = (found.all[block], &mut queue[len % (most * BLOCK)..][..BLOCK]);
+            let (all, room) =
+                (found.all[block], &mut queue.as_flattened_mut()[len % (most * BLOCK)..][..BLOCK]);
             enqueue(simd, room, (block * BLOCK) as u16, all);
-            if found.rare[block] != 0 {
-                flag(room, all, found.rare[block], found.random[block]);
+            for bit in places(0, found.rare[block]) {
+                let index = (all & ((1 << bit) - 1)).count_ones() as usize;
+                room[index] |= if found.random[block] >> bit & 1 == 1 { RANDOM } else { MARK };
+                rare[(len + index) / 64] |= 1 << ((len + index) % 64);
             }
             len += all.count_ones() as usize;
         }
-        confirm(&Queue { base, window, places: &queue, len })?;
+        for (places, rare) in queue.iter().zip(&mut rare).take(len.div_ceil(64)) {
+            let live = len.min(64);
+            let passed = wide
+                .map_or_else(|| sift(filter, edge, places, live), |wide| sift(filter, wide, places, live));
+            if passed | *rare != 0 {
+                confirm(&Queue { base, window, places, passed, rare: std::mem::take(rare) })?;
+            }
+            len -= live;
+        }
         base += count * BLOCK;
         masks.advance(count);
     }
@@ -103,13 +126,5 @@ fn enqueue<S: Simd>(simd: S, queue: &mut [u16], base: u16, mut mask: u64) {
         if mask == 0 {
             return;
         }
-    }
-}
-
-#[inline(always)]
-fn flag(queue: &mut [u16], all: u64, rare: u64, random: u64) {
-    for bit in places(0, rare) {
-        let index = (all & ((1 << bit) - 1)).count_ones() as usize;
-        queue[index] |= if random >> bit & 1 == 1 { RANDOM } else { MARK };
     }
 }

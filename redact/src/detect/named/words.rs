@@ -1,6 +1,7 @@
 //! The words that a sensitive name is found by, and the glance that tells most of those in a log to be prose.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -13,7 +14,7 @@ use crate::vocab::keys::{PARAMETERS, ROWS, STEMS, Sensitivity};
 use crate::vocab::prose::FILLERS;
 use crate::vocab::records;
 
-/// The kinds of anchor: a name's last word, one that holds a secret only sometimes, and a stem anywhere in a name.
+/// The kinds of anchor: a name's last word, one that holds a secret only sometimes, and the start of a word that has a stem.
 const WORD: u16 = 0;
 const DOUBTFUL_WORD: u16 = 1;
 const STEM: u16 = 2;
@@ -41,6 +42,19 @@ fn from_stems(word: &'static str) -> impl Iterator<Item = &'static [u8]> {
         .filter(|rest| STEMS.iter().any(|stem| rest.starts_with(stem.as_bytes())))
 }
 
+/// A stem ends a word, or goes on with a letter that some sensitive word does. That rules out most other words.
+fn stems() -> impl Iterator<Item = Anchor<u16>> {
+    static NOT_SMALL: Class = Class::new("a-z").complement();
+    let goes_on = |word: &'static [u8]| {
+        let len = STEMS.iter().find(|stem| word.starts_with(stem.as_bytes()))?.len();
+        word.at(len).is_ascii_lowercase().then(|| &word[..=len])
+    };
+    let longer: BTreeSet<_> =
+        sensitive().flat_map(|(_, word, _)| from_stems(word)).filter_map(goes_on).collect();
+    let whole = STEMS.into_iter().map(|stem| Anchor::new(stem, Place::Stem, WORD).before(&NOT_SMALL));
+    whole.chain(longer.into_iter().map(|start| Anchor::of_bytes(start, Place::Stem, STEM)))
+}
+
 pub(super) fn anchors() -> impl Iterator<Item = Anchor<u16>> {
     let endings = sensitive().filter(|(_, word, _)| from_stems(word).next().is_none()).flat_map(
         |(after, word, kind)| {
@@ -56,12 +70,7 @@ pub(super) fn anchors() -> impl Iterator<Item = Anchor<u16>> {
     let fields = records::ANCHORS
         .split(' ')
         .map(|field| Anchor::new(field, Place::Ending, FIELD).before(&AFTER_FIELD));
-    let stems = STEMS.map(|stem| Anchor::new(stem, Place::Stem, STEM));
-    stems.into_iter().chain(endings).chain(parameters).chain(fields).chain([Anchor::new(
-        "\\u",
-        Place::Mark,
-        ESCAPE,
-    )])
+    stems().chain(endings).chain(parameters).chain(fields).chain([Anchor::new("\\u", Place::Mark, ESCAPE)])
 }
 
 /// Every spelling of a name ends in its last word, or in the digits after that.
@@ -123,7 +132,7 @@ pub(super) fn glance(text: &[u8], found: &Range<usize>, kind: u16) -> bool {
     is_followed && !(kind == DOUBTFUL_WORD && is_numbered(text, end))
 }
 
-/// `auth` starts `authorization`, and also `author`.
+/// `autho` starts `authorization`, and also `author`.
 fn starts_known_word(text: &[u8], stem: &Range<usize>) -> bool {
     static WORDS: LazyLock<WordMap<()>> = LazyLock::new(|| {
         let mut words = WordMap::default();
@@ -131,7 +140,8 @@ fn starts_known_word(text: &[u8], stem: &Range<usize>) -> bool {
         words
     });
     let end = text.skip_at_most(stem.end, 16, |byte| byte.is_ascii_lowercase());
-    end == stem.end || WORDS.get(b"", &text[stem.start..end]).is_some()
+    // In capitals, the whole stem is an anchor too.
+    text.before(stem.end).is_ascii_lowercase() && WORDS.get(b"", &text[stem.start..end]).is_some()
 }
 
 /// "session opened for root" and "Failed password for root from" give no value.
