@@ -169,7 +169,7 @@ fn without_scheme(text: &[u8], at_sign: usize, out: &mut dyn Claims) {
         !ENDS_URL.has(byte) && byte != b'\'' && (is_data_source || byte != b'@')
     });
     let Some(colon) = memchr::memchr(b':', &text[word..at_sign]).map(|offset| word + offset) else { return };
-    if text.has(colon, ":oracle:") {
+    if let Some(colon) = (colon..at_sign).find(|&at| text.has(at, ":oracle:")) {
         let slash = text.skip_at_most(colon, at_sign - colon, |byte| DOTTED.has(byte) || byte == b':');
         return password(if text[slash] == b'/' { slash + 1..at_sign } else { 0..0 }, out);
     }

@@ -140,7 +140,7 @@ impl Search<'_> {
                 return;
             }
         } else if let Some(quote) = doubled_quote_near(text, found.end) {
-            self.line(at, Spelling::Doubled(quote));
+            self.line(at, if quote == b'"' { Spelling::Cells } else { Spelling::Doubled(quote) });
         }
         let before = self.out.spans.len();
         self.reader.begin(found.start);

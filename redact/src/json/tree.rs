@@ -108,7 +108,9 @@ impl Printed {
             self.text.extend_from_slice(&bytes[..plain]);
             match bytes[plain] {
                 byte @ (b'"' | b'\\') => self.text.extend([b'\\', byte]),
-                b'\n' => self.text.extend(b"\\n"),
+                byte @ (b'\n' | b'\r' | b'\t') => self.text.extend(byte.escape_ascii()),
+                8 => self.text.extend(b"\\b"),
+                12 => self.text.extend(b"\\f"),
                 byte => _ = write!(self.text, "\\u{byte:04x}"),
             }
             bytes = &bytes[plain + 1..];

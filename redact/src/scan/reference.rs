@@ -1,4 +1,4 @@
-//! The plain matcher that every SIMD level has to agree with: each anchor, tried at each byte.
+//! The plain matcher that every SIMD level has to agree with: each anchor, tried wherever its first byte stands.
 
 use std::ops::{ControlFlow, Range};
 
@@ -12,12 +12,30 @@ pub(super) fn scan<'a, T: Copy + 'a>(
 ) -> ControlFlow<()> {
     let mut anchors: Vec<_> = anchors.collect();
     anchors.sort_by_key(|anchor| (anchor.place != Place::Random, anchor.place != Place::Mark));
-    for at in (0..text.len() + HASHED).map(|end| end.wrapping_sub(HASHED)) {
-        for anchor in &anchors {
-            if let Some(found) = found_at(anchor, text, at) {
-                visitor.visit(found, anchor.tag)?;
-            }
+    let mut starts = vec![Vec::new(); 256];
+    text.iter().enumerate().for_each(|(at, byte)| starts[usize::from(byte.to_ascii_lowercase())].push(at));
+    // Each has its place first, moved so that none is before the text.
+    let mut all = Vec::new();
+    for anchor in anchors {
+        let Some(first) = anchor.literal.first() else {
+            let ends = (0..=text.len()).filter(|&end| ends_random_word(text, end));
+            all.extend(ends.map(|end| (end + HASHED + 1 - LONG_WORD_LEN, end - 1..end, anchor.tag)));
+            continue;
+        };
+        for found in starts[usize::from(first.to_ascii_lowercase())]
+            .iter()
+            .filter_map(|&start| found_at(anchor, text, start))
+        {
+            all.push((
+                if anchor.place == Place::Ending { found.end } else { found.start + HASHED },
+                found,
+                anchor.tag,
+            ));
         }
+    }
+    all.sort_by_key(|(place, ..)| *place);
+    for (_, found, tag) in all {
+        visitor.visit(found, tag)?;
     }
     ControlFlow::Continue(())
 }
@@ -26,15 +44,8 @@ pub(super) fn scan<'a, T: Copy + 'a>(
 fn found_at<T>(
     Anchor { literal, place, followers, .. }: &Anchor<T>,
     text: &[u8],
-    at: usize,
+    start: usize,
 ) -> Option<Range<usize>> {
-    if *place == Place::Random {
-        let end = at.wrapping_add(LONG_WORD_LEN - 1);
-        return ends_random_word(text, end).then(|| end - 1..end);
-    }
-    let start =
-        if *place == Place::Ending { at.wrapping_add(HASHED).checked_sub(literal.len())? } else { at };
-    (text.at(start) | 0x20 == literal[0] | 0x20).then_some(())?;
     let (found, end) = (text.rest(start).get(..literal.len())?, start + literal.len());
     let is_long =
         || text.get(start..start + LONG_WORD_LEN).is_some_and(|word| word.iter().all(|&byte| WORD.has(byte)));

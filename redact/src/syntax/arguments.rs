@@ -52,7 +52,7 @@ impl Arguments {
         let is_continued = matches!(text.at(start), b'\\' | b'`' | b'^') && lines::ends_at(text, start + 1);
         if is_continued || lines::ends_at(text, start) {
             let margin = Margin::before(text.skip_back(self.first, 96, |byte| byte > b' '));
-            let is_listed = has_comma && is_quote(text.before(self.at));
+            let is_listed = has_comma && is_quote(text.at(self.first));
             let line = (is_continued || is_listed || margin.is_item(text))
                 .then(|| reader.below(&margin, start))??;
             start = (is_continued || is_listed || line.is_item).then_some(line.content.start)?;

@@ -48,6 +48,13 @@ pub(crate) fn number_end(text: &[u8], start: usize) -> Option<usize> {
     Some(end)
 }
 
+/// The end of the number or literal at `start`, if what follows it could follow a value.
+#[inline]
+pub(super) fn scalar_end(text: &[u8], start: usize) -> Option<usize> {
+    let (token, end) = token_at(text, start)?;
+    (matches!(token, Token::Number(_) | Token::Literal) && b",]}".contains(&text.at(end))).then_some(end)
+}
+
 #[inline(always)]
 pub(crate) fn skip_space(text: &[u8], at: usize) -> usize {
     text.skip(at, |byte| matches!(byte, b' ' | b'\t' | b'\r' | b'\n'))

@@ -86,11 +86,7 @@ pub(crate) fn after_name(text: &[u8], name: &Range<usize>, after: usize) -> Opti
         if is_quoted { text.skip_at_most(name.start, 2, |byte| byte == b'-') } else { name.start },
     );
     match text.at(next) {
-        b',' if is_flag
-            && is_quoted
-            && !text[name.clone()].contains(&b' ')
-            && is_unlabelled(text, name.start - 1) =>
-        {
+        b',' if is_flag && is_quoted && is_item_of_arguments(text, name, after) => {
             Some((Link::Argument, next + 1))
         }
         // An Erlang tuple, as RabbitMQ prints its settings in a crash report.
@@ -104,6 +100,11 @@ pub(crate) fn after_name(text: &[u8], name: &Range<usize>, after: usize) -> Opti
         _ if next == after || is_quoted && !is_quote(text.at(next)) && !text.has(next, "is ") => None,
         _ => by_words(text, name, next),
     }
+}
+
+/// Whether a quoted flag is one item of a list that goes on at `after`.
+fn is_item_of_arguments(text: &[u8], name: &Range<usize>, after: usize) -> bool {
+    after == name.end + 1 && !text[name.clone()].contains(&b' ') && is_unlabelled(text, name.start - 1)
 }
 
 /// Whether the string at `start` is no field's value, as `"token"` is in `{"error": "token", "at": …}`.
@@ -162,7 +163,8 @@ pub(crate) fn told_for(text: &[u8], user: usize) -> Option<(Link, usize)> {
 /// `ENV NAME value`, `add_header Name value` and the like.
 fn follows_setter(text: &[u8], name: &Range<usize>) -> bool {
     let end = text.skip_blanks_back(name.start);
-    let (word, name) = (&text[URL_SAFE.start_within(text, end, 20)..end], &text[name.clone()]);
+    let start = text.skip_at_most(URL_SAFE.start_within(text, end, 20), 1, |byte| byte == b'-');
+    let (word, name) = (&text[start.min(end)..end], &text[name.clone()]);
     // "set token bucket" is prose, and `set aws_secret_access_key …` is not.
     let is_setting =
         || !is_plain_word(name) || matches!(name, b"requirepass" | b"masterauth" | b"Authorization");

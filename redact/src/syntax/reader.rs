@@ -127,6 +127,10 @@ impl<'a> Reader<'a> {
             return None;
         }
         let end = lines::next(self.text, start);
+        // Half a line cannot end a block.
+        if self.setting.is_cut_short && self.text[end - 1] != b'\n' {
+            self.wait();
+        }
         self.read.seen = self.read.seen.max(end);
         Some(margin.line(self.text, start, end))
     }

@@ -137,8 +137,9 @@ impl Strings {
 /// The quote that is doubled soon after `at`, outside any string, as on the later lines of a CSV cell.
 pub(crate) fn doubled_quote_near(text: &[u8], at: usize) -> Option<u8> {
     let first = find::first(text, at..at + 48, *b"\"'`\n");
-    let (quote, is_pair) =
-        (text.at(first), text.at(first + 1) == text.at(first) && text.at(first + 2) != text.at(first));
-    (is_quote(quote) && is_pair && (ALNUM.has(text.before(first)) || !can_follow_string(text, first + 2)))
-        .then_some(quote)
+    let (quote, run) = (text.at(first), text.skip_at_most(first, 8, |byte| byte == text.at(first)) - first);
+    // Six are what a cell makes of the three that open a long string.
+    let is_doubled =
+        run == 6 || run == 2 && (ALNUM.has(text.before(first)) || !can_follow_string(text, first + 2));
+    (is_quote(quote) && is_doubled).then_some(quote)
 }

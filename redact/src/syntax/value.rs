@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+use super::json::scalar_end;
+use super::link::is_flag;
+use super::margin::text_start;
 use super::reader::Reader;
 use super::strings::{can_follow_string, next_unescaped, string_at};
 use super::word::{Separator, starts_field, starts_worded_field};
@@ -263,7 +266,7 @@ fn opening(text: &[u8], key: &Key, start: usize, within: Within) -> Option<usize
             text.at(close) == closer
                 && (text.at(close + 1) <= b' ' || b",]})".contains(&text.at(close + 1)))
                 && has_items
-                && !TYPE_NAMES.has(word)
+                && (key.quote.is_some() || !TYPE_NAMES.has(word))
                 && !is_note(&text[open..=close])
         }
     };
@@ -290,6 +293,10 @@ fn bare(reader: &mut Reader<'_>, key: &Key, start: usize, within: Within, found:
         && let Some(end) =
             cookies(reader, key, start..text.len(), &mut |key, range| found(key, Value::bare(range)))
     {
+        return end;
+    }
+    if let Some(end) = scalar_end(text, start).filter(|_| key.quote == Some(b'"')) {
+        found(key, Value::bare(start..end));
         return end;
     }
     let separator = match text.before(key.start()) {
@@ -384,8 +391,10 @@ fn phrase_end(reader: &mut Reader<'_>, key: &Key, first: Range<usize>) -> usize 
     let is_setting =
         key.link != Link::Equals || name.contains(&b'.') || !name.iter().any(u8::is_ascii_lowercase);
     let fills_string = reader.setting.is_string && lines::starts_at(text, key.start());
+    let is_signed =
+        || text_start(text, key.name.start, REACH).is_some_and(|start| start + 1 == key.name.start);
     let owns_line = (is_setting || fills_string || LETTER.covers(word))
-        && !super::link::is_flag(text, key.name.start)
+        && (!is_flag(text, key.name.start) || is_signed())
         && starts_text(text, key.start());
     if fills_string
         && is_setting

@@ -52,14 +52,17 @@ proptest! {
 }
 
 #[test]
-fn at_every_offset_in_a_block_and_across_batches() {
+fn at_every_offset_in_a_block_and_across_windows() {
     let (token, encoded) = (examples(7).nth(20).unwrap().1, BASE64_STANDARD.encode("password=abc"));
-    for secret in SECRETS.into_iter().chain([&*token, &encoded]) {
-        for lead in (0..135).chain(1015..1030) {
-            for trail in [0, 1100] {
-                LEVELS.assert_agrees([&" ".repeat(lead), secret, &" ".repeat(trail)].concat().as_bytes());
-            }
-        }
+    let all = SECRETS.into_iter().chain([&*token, &encoded]).collect::<Vec<_>>().join("\n");
+    for lead in 0..all.len() {
+        // The first window has 256 bytes, and in a long text the next has 4,096. Each secret crosses the end of each.
+        let short = " ".repeat(lead) + &all;
+        LEVELS.assert_agrees(short.as_bytes());
+        LEVELS.assert_agrees(format!("{short:<0$}{all}{all}", 256 + 4096 - lead).as_bytes());
+    }
+    for secret in SECRETS {
+        (0..64).for_each(|lead| LEVELS.assert_agrees((" ".repeat(lead) + secret).as_bytes()));
     }
 }
 

@@ -40,7 +40,7 @@ fn page() -> String {
         "# Redaction rules\n\n\
          This page is generated from the rules: `STANCHION_UPDATE=1 cargo test -p stanchion-redact rule_list -- --ignored`.\n\
          A finding carries one of these ids, and `disable_rule` takes one. The rest of each format's shape is in\n\
-         `redact/src/rules/formats.rs`.\n\n\
+         `redact/src/vocab/formats.rs`.\n\n\
          On request: {}, and `known-value`.\n\
          Findings can also carry `masked-path` and `window-overflow`.\n\n\
          ## On by default: {} rules\n\n| Id | What it masks |\n|---|---|\n{rows}",

@@ -12,6 +12,8 @@ pub(crate) enum Spelling {
     Backslashes,
     /// With a quote doubled, as in CSV and SQL, or spliced in, as in a shell's `'it'\''s'`.
     Doubled(u8),
+    /// Lines of CSV on which a cell opens or closes: a pair of quotes is one, and a lone quote breaks the line.
+    Cells,
     /// With backslashes, entities and the octal codes of syslog, where no string shows which to expect.
     Loose,
     Percent,
@@ -55,6 +57,7 @@ impl Spelling {
                 Self::Plain => None,
                 Self::Backslashes => memchr::memchr(b'\\', rest),
                 Self::Doubled(quote) => memchr::memchr(quote, rest),
+                Self::Cells => memchr::memchr(b'"', rest),
                 Self::Loose => rest.iter().position(|byte| matches!(byte, b'\\' | b'&' | b'#' | b'^')),
                 Self::Percent => memchr::memchr(b'%', rest),
                 Self::Colours | Self::PartingColours => memchr::memchr(0x1b, rest),
@@ -72,6 +75,11 @@ impl Spelling {
             (Self::Backslashes | Self::Loose, b'\\') => backslash(text, at),
             (Self::Doubled(quote), byte) if byte == quote => {
                 spliced_quote_len(text, at).map(|len| Escape::byte(quote, len))
+            }
+            (Self::Cells, b'"') => {
+                let run = text.skip_at_most(at, 16, |byte| byte == b'"') - at;
+                let is_lone = run == 1 || run % 2 == 1 && b",;\t\n".contains(&text.before(at));
+                Some(if is_lone { Escape::byte(b'\n', 1) } else { Escape::byte(b'"', 2) })
             }
             (Self::Loose, b'&') => entity(text, at),
             (Self::Loose, b'#') if text.has_any(at, &["#011", "#012", "#015", "#033["]) => octal(text, at),

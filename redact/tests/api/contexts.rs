@@ -37,14 +37,14 @@ const WRAPPERS: [fn(&str) -> String; 8] = [
 
 pub(crate) const CONTEXTS: usize = MARGINS.len() * WRAPPERS.len();
 
-/// No secret of the text, which has none of them elsewhere, is left when the text is shown in that context.
-pub(crate) fn hold_in_context(
+/// The text in that context, before and after, if any of its secrets is left. The text has none of them elsewhere.
+pub(crate) fn leak_in_context(
     redactor: &Redactor,
     text: &str,
-    secrets: &[&str],
+    secrets: &[String],
     context: usize,
     first_line: usize,
-) {
+) -> Option<String> {
     let (margin, wrap) =
         (MARGINS[context % MARGINS.len()], WRAPPERS[context / MARGINS.len() % WRAPPERS.len()]);
     let shown = wrap(
@@ -55,10 +55,20 @@ pub(crate) fn hold_in_context(
             .collect::<String>(),
     );
     let redacted = redactor.redact(&shown);
-    assert!(
-        !secrets.iter().any(|secret| redacted.contains(secret)),
-        "a secret is left in\n{shown}\n{redacted}"
-    );
+    secrets.iter().any(|secret| redacted.contains(secret)).then(|| format!("{shown}\n{redacted}"))
+}
+
+/// The text of a marked example, and the words of its secrets that it has nowhere else.
+pub(crate) fn text_and_secrets(marked: &str) -> (String, Vec<String>) {
+    // A short secret could turn up in a margin by chance.
+    let marked = marked.replace("a1»", "a1Zk9q»").replace("b2»", "b2Xq7w»");
+    let parts = || marked.split(['«', '»']);
+    let kept = parts().step_by(2).collect::<Vec<_>>().join("[REDACTED]");
+    let words = parts().skip(1).step_by(2).flat_map(|secret| secret.split(|c: char| !c.is_alphanumeric()));
+    (
+        parts().collect(),
+        words.filter(|word| word.len() > 4 && !kept.contains(word)).map(str::to_owned).collect(),
+    )
 }
 
 fn shell_quoted(text: &str) -> String {

@@ -1,29 +1,13 @@
 //! What is masked and what is kept, from the two tables in `examples/`.
 
-use fastrand::Rng;
-use regex::{Captures, Regex};
 use stanchion_redact::Redactor;
 
-use crate::support::{input_and_output, random, streamed};
+use crate::marked;
+use crate::support::{input_and_output, streamed};
 
 /// Each example's input and expected output.
 pub(crate) fn all(seed: u64) -> Vec<(String, String)> {
-    marked(seed).iter().map(|example| input_and_output(example)).collect()
-}
-
-/// Each example, with « and » round its secrets.
-pub(crate) fn marked(seed: u64) -> Vec<String> {
-    let table = [include_str!("examples/masked.txt"), include_str!("examples/kept.txt")].join("\n");
-    let mut rng = Rng::with_seed(seed);
-    let filled = Regex::new(r"\{([AB]):(\d+)\}").unwrap().replace_all(&table, |slot: &Captures| {
-        let rest = random(&mut rng, slot[2].parse::<usize>().unwrap() - 4);
-        if &slot[1] == "A" { format!("q7X{rest}2") } else { format!("q7+{rest}/") }
-    });
-    let examples = filled.split("\n\n").map(|example| {
-        let lines: Vec<_> = example.lines().filter(|line| !line.starts_with("# ")).collect();
-        lines.join("\n").replace('␛', "\x1b").replace('␊', "").replace("{PRIVATE}", "PRIVATE")
-    });
-    examples.filter(|example| !example.is_empty()).collect()
+    marked::examples(seed).iter().map(|example| input_and_output(example)).collect()
 }
 
 fn assert_all(change: impl Fn(&str) -> String, redact: impl Fn(&str) -> String) {

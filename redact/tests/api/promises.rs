@@ -64,10 +64,12 @@ pub(crate) fn hold_for_json(redactor: &Redactor, value: &Value, secret: &str) {
     redactor.redact_value(&mut tree);
     assert!(!tree.to_string().contains(secret), "the secret is left in {tree}");
     assert_eq!(shape(&tree), shape(value), "{value}");
-    for text in [value.to_string(), format!("{value:#}")] {
-        let redacted = redactor.redact_json(&text).unwrap();
-        assert_eq!(serde_json::from_str::<Value>(&redacted).unwrap(), tree, "\n{text}\n{redacted}\n{tree}");
-    }
+    let by_text =
+        |text: String| serde_json::from_str::<Value>(&redactor.redact_json(&text).unwrap()).unwrap();
+    assert_eq!(by_text(value.to_string()), tree, "{value}");
+    // Where a value only may be secret, what shares its line counts. So another layout need not mask the same.
+    let spread = by_text(format!("{value:#}"));
+    assert!(!spread.to_string().contains(secret) && shape(&spread) == shape(value), "{spread:#}");
     if !holds_bytes(value) {
         assert_eq!(*redactor.seal(value).unwrap(), tree);
     }

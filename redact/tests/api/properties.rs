@@ -1,65 +1,12 @@
 //! The promises, on inputs that are spliced together from the examples.
 
 use fastrand::Rng;
-use serde_json::{Value, json};
+use serde_json::Value;
 use stanchion_redact::{Pii, Redactor};
 
-use crate::support::{input_and_output, token};
-use crate::{contexts, examples, promises};
-
-const GLUE: [&str; 16] =
-    ["\n", "\n", "\r\n", "\n  ", " ", " ", "", "\"", "'", "\\", ":", "=", ",", "é", "\\n", "[REDACTED]"];
-const KEYS: [&str; 15] = [
-    "password", "token", "note", "name", "value", "key", "data", "kind", "auth", "args", "cookie", "secrets",
-    "pwd:a", "pwd=name", "shop_key",
-];
-const WORDS: [&str; 7] = ["Secret", "DB_PASSWORD", "--token", "mysql", "-pa1", "ada", "token:a"];
-
-struct Splicer {
-    rng: Rng,
-    examples: Vec<Vec<char>>,
-}
-
-impl Splicer {
-    fn new(seed: u64) -> Self {
-        Self {
-            rng: Rng::with_seed(seed),
-            examples: examples::all(seed).iter().map(|(input, _)| input.chars().collect()).collect(),
-        }
-    }
-
-    fn text(&mut self, most_parts: usize) -> String {
-        let (rng, mut text) = (&mut self.rng, String::new());
-        for _ in 0..rng.usize(1..=most_parts) {
-            let example = rng.choice(&self.examples).unwrap();
-            let start = if rng.bool() { 0 } else { rng.usize(..example.len()) };
-            let end = if rng.bool() { example.len() } else { rng.usize(start..example.len()) };
-            text.extend(&example[start..end]);
-            text.push_str(rng.choice(GLUE).unwrap());
-        }
-        text
-    }
-
-    fn string(&mut self, secret: &str, words: &[&str]) -> String {
-        match self.rng.u8(..8) {
-            0 => format!("{} {secret} {}", self.text(1), self.text(1)),
-            1 | 2 => self.text(2),
-            _ => self.rng.choice(words).unwrap().to_string(),
-        }
-    }
-
-    fn value(&mut self, secret: &str, depth: usize) -> Value {
-        let len = self.rng.usize(..5);
-        match self.rng.u8(if depth == 0 { 0..4 } else { 2..9 }) {
-            0 => json!(self.rng.i32(..)),
-            1 => json!([json!(null), json!(true), json!(1.5)][len % 3]),
-            2 | 3 => json!(self.string(secret, &WORDS)),
-            4 => json!(self.value(secret, depth - 1).to_string()),
-            5 => (0..len).map(|_| self.value(secret, depth - 1)).collect(),
-            _ => (0..len).map(|_| (self.string(secret, &KEYS), self.value(secret, depth - 1))).collect(),
-        }
-    }
-}
+use crate::splicer::Splicer;
+use crate::support::token;
+use crate::{contexts, examples, marked, promises};
 
 fn redactors() -> [Redactor; 2] {
     [Redactor::default(), Redactor::builder().pii(Pii::ALL).known_value("registry.example").build().unwrap()]
@@ -110,6 +57,18 @@ fn every_json_route_gives_the_same_result() {
 }
 
 #[test]
+fn the_layout_of_an_example_does_not_change_its_masks() {
+    let redactor = Redactor::default();
+    let documents =
+        examples::all(8).into_iter().filter_map(|(text, _)| serde_json::from_str::<Value>(&text).ok());
+    for document in documents {
+        let parsed =
+            |text: &str| serde_json::from_str::<Value>(&redactor.redact_json(text).unwrap()).unwrap();
+        assert_eq!(parsed(&format!("{document:#}")), parsed(&document.to_string()));
+    }
+}
+
+#[test]
 fn a_piece_that_is_repeated_settles_too() {
     let (redactors, mut splicer) = (redactors(), Splicer::new(5));
     for round in 0..rounds() / 3 {
@@ -122,20 +81,14 @@ fn a_piece_that_is_repeated_settles_too() {
 #[test]
 fn what_is_masked_alone_is_masked_in_any_context() {
     let (redactor, mut rng) = (Redactor::default(), Rng::with_seed(6));
-    for marked in examples::marked(6) {
-        // A short secret could turn up in a margin by chance.
-        let marked = marked.replace("a1»", "a1Zk9q»").replace("b2»", "b2Xq7w»");
-        let (input, output) = input_and_output(&marked);
-        let secrets = marked
-            .split(['«', '»'])
-            .skip(1)
-            .step_by(2)
-            .flat_map(|secret| secret.split(|c: char| !c.is_alphanumeric()));
-        let secrets: Vec<_> = secrets.filter(|word| word.len() > 4 && !output.contains(word)).collect();
-        for context in 0..contexts::CONTEXTS {
-            contexts::hold_in_context(&redactor, &input, &secrets, context, rng.usize(..200));
-        }
+    let mut leaks = Vec::new();
+    for example in marked::examples(6) {
+        let (text, secrets) = contexts::text_and_secrets(&example);
+        let mut leak =
+            |context| contexts::leak_in_context(&redactor, &text, &secrets, context, rng.usize(..200));
+        leaks.extend((0..contexts::CONTEXTS).find_map(&mut leak));
     }
+    assert!(leaks.is_empty(), "a secret is left in {} examples:\n{}", leaks.len(), leaks.join("\n\n"));
 }
 
 #[test]

@@ -18,6 +18,7 @@ pub(super) use self::words::anchor_of;
 use self::words::{ESCAPE, FIELD, name_end};
 use super::{Claims, Detector, Hit};
 use crate::scan::Anchor;
+use crate::syntax::json::number_end;
 use crate::syntax::link::{after_name, label_before, name_start};
 use crate::syntax::margin::Margin;
 use crate::syntax::reader::Reader;
@@ -201,18 +202,24 @@ fn value(records: &mut record::Walks, key: &Key, at: usize, reader: &mut Reader<
         }
         out.value(key, value);
     };
-    match value::read(reader, &key, at, Within::Text, &mut found) {
+    let within =
+        if key.link == Link::Argument && key.quote.is_some() { Within::Brackets } else { Within::Text };
+    match value::read(reader, &key, at, within, &mut found) {
         End::At(_) => {}
         End::Below(at) if key.link == Link::Argument => {
             // The next item of a list, or the next line of a command.
             let margin = Margin::before(text.skip_back(key.start(), 2, |byte| byte == b'-'));
             let is_listed = key.quote.is_some() || margin.is_item(text);
-            if let Some(line) = is_listed
-                .then(|| reader.below(&margin, at))
-                .flatten()
-                .filter(|line| line.is_item || is_quote(text.at(line.content.start)))
-            {
-                value::read(reader, &key, line.content.start, Within::Text, &mut found);
+            let start = is_listed.then(|| reader.below(&margin, at)).flatten().and_then(|line| {
+                // A number's sign may have passed for a diff's.
+                let signed = text.skip_back(line.content.start, 1, |byte| byte == b'-');
+                let is_number = key.quote.is_some() && number_end(text, signed).is_some();
+                (line.is_item || is_quote(text.at(line.content.start)))
+                    .then_some(line.content.start)
+                    .or(is_number.then_some(signed))
+            });
+            if let Some(start) = start {
+                value::read(reader, &key, start, Within::Text, &mut found);
             }
         }
         End::Opens(_) if key.link == Link::Argument && key.quote.is_some() => {}

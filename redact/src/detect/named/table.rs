@@ -137,14 +137,15 @@ fn table(
         Delimiter::Gap => is_ruled || is_shouted,
         _ => !(is_comma && is_spaced),
     };
-    let (first, mut end) = (line.start, None);
+    // The rule is a part of the header, which later rows need.
+    let (first, mut end) = (if is_ruled { lines::next(text, line.start) } else { line.start }, None);
     loop {
         let row = line.start..if delimiter == Delimiter::Bar {
             lines::content(text, line.start).end
         } else {
             line.content.end
         };
-        reader.spend(first..line.start);
+        reader.spend(first..line.start.max(first));
         if !draws_rule(text, &line) {
             let found = cells(text, row.clone(), delimiter).count();
             let is_same = text[row.clone()] == text[header.clone()];

@@ -16,7 +16,7 @@ exemptions! {
     "another tool's mask", NO_DIGIT, |it| is_note(it.value), keeps "token=******** pwd=<redacted>", masks "pwd=«**a*1*»";
     "a template", PUNCTUATED, is_template, keeps "pwd=${DB_PASSWORD} pwd={{ .Values.pwd }}",
         masks "pwd=«${A}hunter2${B}»";
-    "an interpolated call", 0, is_interpolated_call, keeps "Authorization: `Basic ${btoa(`${a}:${b}`)}`", masks "pwd=«${a1(b}»";
+    "an interpolated call", 0, is_interpolated_call, keeps "Authorization: `Basic ${btoa(`${a}:${b}`)}`", masks "pwd=\"«a${b(c»\"";
     "a pattern", NAMED | PUNCTUATED, is_pattern, keeps r"name_token = r'[a-z]\w*'", masks r"password = r'«[a-z]\w*»'";
     "a secret store", NAMED | PUNCTUATED, is_reference, keeps "password: ref+vault://kv/db#/password",
         masks "password: «vault:1a2b3c»";

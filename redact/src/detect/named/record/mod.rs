@@ -17,6 +17,7 @@ use crate::detect::Claims;
 use crate::syntax::fields::{Field, named};
 use crate::syntax::margin::Margin;
 use crate::syntax::reader::Reader;
+use crate::syntax::strings::can_follow_string;
 use crate::syntax::value::Value;
 use crate::text::class::{ALNUM, is_quote};
 use crate::text::{Peek, lines};
@@ -26,18 +27,24 @@ use crate::vocab::{Key, Link};
 /// Whether a field that may mark a record, or be its payload, stands at `found`.
 #[inline]
 pub(super) fn glance(text: &[u8], found: &Range<usize>) -> bool {
-    let after = found.end + usize::from(is_quote(text.at(found.end)));
+    // In a cell of CSV, quotes are doubled.
+    let after = text.skip_at_most(found.end, 2, is_quote);
     let link = text.skip_blanks(after);
     let value = text.skip_blanks(link + 1);
     let is_linked =
         matches!(text.at(link), b':' | b'=') || text.at(after) == b'>' && text.before(found.start) == b'<';
-    let first = value + usize::from(is_quote(text.at(value)));
+    let first = text.skip_at_most(value, 2, is_quote);
+    // Its line may be a string among others.
+    let ends_line = || {
+        lines::is_finished(text, value)
+            || after == found.end && first > value && can_follow_string(text, value + 1)
+    };
     is_linked
         && match text[found.end - 1] | 0x20 {
             b'a' if ALNUM.has(text.before(found.start)) && !text.has_before(found.start, "string") => false,
             // A server-sent event is `data: {"…`.
             b'a' => {
-                lines::is_finished(text, value)
+                ends_line()
                     || text.has(value, "map[")
                     || text.at(value) == b'{' && (after > found.end || text.at(value + 1) != b'"')
             }
@@ -45,9 +52,7 @@ pub(super) fn glance(text: &[u8], found: &Range<usize>) -> bool {
             _ if text.has(found.start, "type") => {
                 text.has_any(first, &["Opaque", "kubernetes.io/", "bootstrap.", "helm.", "sec"])
             }
-            _ if text.has(found.start, "loc") => {
-                matches!(text.at(value), b'[' | b'(') || lines::is_finished(text, value)
-            }
+            _ if text.has(found.start, "loc") => matches!(text.at(value), b'[' | b'(') || ends_line(),
             _ => true,
         }
 }
