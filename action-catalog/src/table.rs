@@ -3,10 +3,11 @@
 use std::any::TypeId;
 use std::sync::OnceLock;
 
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::shape::Shape;
+use crate::shape::{Kind, Shape};
 use crate::{CatalogError, Effect, Grade, KubernetesAccess, NoUndo, ParseError, ReadAction, WriteAction};
 
 /// One action of a catalogue.
@@ -91,7 +92,7 @@ impl<C> Entry<C> {
         has_undo: bool,
     ) -> Self
     where
-        A: DeserializeOwned + schemars::JsonSchema + Into<C>,
+        A: Serialize + DeserializeOwned + schemars::JsonSchema + Into<C>,
     {
         let effect = if grade.is_some() { Effect::Write } else { Effect::Read };
         let info = Shape::of_struct::<A>()
@@ -105,8 +106,25 @@ impl<C> Entry<C> {
                 is_declared: false,
             })
             .map_err(|problem| CatalogError::new(name, problem));
-        Self { info, build: Box::new(|shape, arguments| shape.read::<A>(arguments).map(A::into)) }
+        let checks_twice = info.as_ref().is_ok_and(|info| has_flattened_map(&info.arguments));
+        let build = move |shape: &Shape, arguments: &mut Value| {
+            let action = shape.read::<A>(arguments)?;
+            if checks_twice {
+                shape.check(&mut serde_json::to_value(&action).unwrap_or_default())?;
+            }
+            Ok(action.into())
+        };
+        Self { info, build: Box::new(build) }
     }
+}
+
+/// No schema shows a field's `alias`. It would be checked as a key of the map, and then be read into the field.
+fn has_flattened_map(arguments: &Shape) -> bool {
+    let mut found = false;
+    arguments.walk(0, &mut |shape, _| {
+        found |= matches!(&shape.kind, Kind::Object(object) if object.rest.is_some() && !object.fields.is_empty());
+    });
+    found
 }
 
 /// A catalogue's actions, compiled once.

@@ -24,7 +24,8 @@ fuzz_target!(|input: &str| {
                 let is_beyond = ["nullable", "pattern", "%"].iter().any(|word| text.contains(word));
                 assert!(is_beyond || is_valid(&schema, &schema, &arguments));
                 assert!(target.as_str().split('/').all(|part| !["", ".", ".."].contains(&part)));
-                assert!(target.as_str().starts_with("tool/") && !target.as_str().contains("%2A"));
+                assert!(target.as_str().starts_with("tool/") && !target.as_str().starts_with("tool/%7E"));
+                assert!(["%2A", "%3F", "%5B", "%7B", "%2C"].iter().all(|it| !target.as_str().contains(it)));
             }
             Some(Err(error)) => {
                 assert!(schema.to_string().contains(MARKER) || !error.to_string().contains(MARKER))
@@ -90,7 +91,11 @@ fn is_valid(root: &Value, schema: &Value, value: &Value) -> bool {
             "maxItems" => length.is_none_or(|it| it <= limit),
             "minProperties" => entries.is_none_or(|it| it >= limit),
             "maxProperties" => entries.is_none_or(|it| it <= limit),
-            "items" => items.iter().all(|item| fits(stated, item)),
+            "prefixItems" | "items" if stated.is_array() => list.zip(items).all(|(it, item)| fits(it, item)),
+            "items" => {
+                let places = schema["prefixItems"].as_array().map_or(0, Vec::len);
+                items.iter().skip(places).all(|item| fits(stated, item))
+            }
             "uniqueItems" => {
                 *stated == false || items.iter().all(|a| items.iter().filter(|b| same(a, b)).count() == 1)
             }

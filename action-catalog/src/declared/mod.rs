@@ -93,7 +93,8 @@ impl Declaration {
     /// How a call's target is made, such as `kubernetes/{namespace}/pod/{name}`. The default is the action's name.
     ///
     /// `{name}` is one segment. As the last, `{path...}` is a relative path of one or more, and `{/path...}` an absolute
-    /// one. An argument that is named here becomes required.
+    /// one. An argument that is named here becomes required, and cannot look like a pattern, a list or an option. For a
+    /// tool that gives no character a meaning, `{name:literal}` or `{/path...:literal}` lets in names such as `[id].tsx`.
     pub fn target(mut self, template: impl Into<String>) -> Self {
         self.target = Some(template.into());
         self

@@ -1,21 +1,30 @@
 //! A target made from a call's arguments.
 //!
 //! [`Target`] encodes each segment, so no argument adds one or acts as a pattern there. But the tool gets the argument
-//! itself, and may read `logs/../secrets` or `web-*` as something that the target does not name. So those are refused.
+//! itself, and may read `logs/../secrets`, `web-*`, `web,db` or `--all` as something that the target does not name. So
+//! those are refused.
 
 use std::borrow::Cow;
 
 use serde_json::Value;
 
 use crate::path::{self, Step};
-use crate::shape::{Kind, Shape};
+use crate::shape::{Kind, Shape, has_authority};
 use crate::{ParseError, ParseErrorKind, Target};
+
+/// To some tool, each of these makes a pattern, a list or a substitution. So does `*`, which is never allowed.
+const SPECIAL: &str = "?[]{}|,;$`";
 
 pub(super) struct Template(Vec<Segment>);
 
 enum Segment {
     Fixed(String),
-    Argument { path: Vec<String>, spread: Spread },
+    /// `is_literal` is the operator's word that the tool gives no character a meaning.
+    Argument {
+        path: Vec<String>,
+        spread: Spread,
+        is_literal: bool,
+    },
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -45,12 +54,13 @@ impl Template {
         for segment in &self.0 {
             match segment {
                 Segment::Fixed(text) => target.push(text),
-                Segment::Argument { path, spread } => {
-                    let text = match path.iter().fold(arguments, |value, name| &value[name]) {
-                        Value::String(text) => Cow::Borrowed(text.as_str()),
-                        other => Cow::Owned(other.to_string()),
+                &Segment::Argument { ref path, spread, is_literal } => {
+                    let (text, is_literal) = match path.iter().fold(arguments, |value, name| &value[name]) {
+                        Value::String(text) => (Cow::Borrowed(text.as_str()), is_literal),
+                        other => (Cow::Owned(other.to_string()), true),
                     };
-                    let text = spread.admit(&text).ok_or_else(|| spread.refusal().inside(path.join(".")))?;
+                    let refuse = || spread.refusal(is_literal).inside(path.join("."));
+                    let text = spread.admit(&text, is_literal).ok_or_else(refuse)?;
                     match spread {
                         Spread::No => target.push(text),
                         _ => text.split('/').for_each(|part| target.push(part)),
@@ -65,10 +75,11 @@ impl Template {
 impl Segment {
     fn new(text: &str, is_last: bool, arguments: &mut Shape) -> Result<Self, &'static str> {
         let Some(name) = text.strip_prefix('{').and_then(|text| text.strip_suffix('}')) else {
-            let is_plain = !text.contains(['{', '}']) && Spread::No.admit(text).is_some();
+            let is_plain = !text.contains(['{', '}']) && Spread::No.admit(text, true).is_some();
             let problem = "has a segment that is neither a plain name nor one whole `{argument}`";
             return is_plain.then(|| Self::Fixed(text.into())).ok_or(problem);
         };
+        let (name, is_literal) = name.strip_suffix(":literal").map_or((name, false), |name| (name, true));
         let (name, spread) = match name.strip_suffix("...").map(|name| (name, name.strip_prefix('/'))) {
             Some(_) if !is_last => return Err("can have a path only as its last segment"),
             Some((_, Some(name))) => (name, Spread::Absolute),
@@ -94,7 +105,7 @@ impl Segment {
             is_scalar &= !matches!(it.kind, Kind::Null | Kind::List { .. } | Kind::Object(_) | Kind::Any);
         });
         let problem = "names an argument that is not a string, a number or a boolean";
-        is_scalar.then_some(Self::Argument { path, spread }).ok_or(problem)
+        is_scalar.then_some(Self::Argument { path, spread, is_literal }).ok_or(problem)
     }
 }
 
@@ -111,9 +122,10 @@ fn refuse_null(shape: &mut Shape) {
 
 impl Spread {
     /// The text that goes into the target.
-    fn admit(self, text: &str) -> Option<&str> {
+    fn admit(self, text: &str, is_literal: bool) -> Option<&str> {
         let is_name = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_');
-        if self != Self::Absolute && !text.is_empty() && text.bytes().all(is_name) {
+        let is_plain = text.starts_with(|c: char| c.is_ascii_alphanumeric()) && text.bytes().all(is_name);
+        if is_plain && self != Self::Absolute {
             return Some(text);
         }
         let relative = text.strip_prefix('/');
@@ -124,24 +136,44 @@ impl Spread {
         };
         // A tool that takes a URL decodes these before it resolves the path.
         let decoded = parts.to_ascii_lowercase().replace("%2e", ".").replace("%2f", "/").replace("%5c", "/");
-        let may_be_empty = self == Self::No && (text == "/" || text.contains("://"));
-        let is_part =
-            |part: &str| !matches!(part.trim(), "." | "..") && (may_be_empty || !part.trim().is_empty());
-        let is_safe =
-            decoded.split(['/', '\\']).all(is_part) && !text.contains(|c: char| c == '*' || c.is_control());
-        is_safe.then_some(kept)
+        let is_url = self == Self::No && has_authority(text);
+        let may_be_empty = is_url || (self == Self::No && text == "/");
+        let is_part = |part: &str| !is_dots(part) && (may_be_empty || !part.trim().is_empty());
+        let is_safe = decoded.split(['/', '\\']).all(is_part)
+            && !text.contains(|c: char| c == '*' || c.is_control())
+            && !(self == Self::Relative && has_own_root(text));
+        (is_safe && (is_literal || !is_special(text, is_url))).then_some(kept)
     }
 
     #[cold]
-    fn refusal(self) -> ParseError {
+    fn refusal(self, is_literal: bool) -> ParseError {
         let wanted = match self {
             Self::No => "one name",
-            Self::Relative => "a path that does not begin with `/`",
+            Self::Relative => "a path that does not begin with `/` or have a `:` in its first part",
             Self::Absolute => "a path that begins with `/`",
         };
+        let special =
+            if is_literal { String::new() } else { format!("no `-` or `~` in front, none of {SPECIAL}, ") };
         let advice = format_args!(
-            "expected {wanted}, with no `*` or control character, and no part that is empty, `.` or `..`"
+            "expected {wanted}, with {special}no `*` or control character, and no part that is empty, `.` or `..`"
         );
         ParseError::new(ParseErrorKind::InvalidValue, advice)
     }
+}
+
+/// Windows drops the dots and spaces that end a name, and a URL's path or part ends at one of `?#;`.
+fn is_dots(part: &str) -> bool {
+    let name = part.split(['?', '#', ';']).next().unwrap_or(part);
+    name.contains('.') && name.chars().all(|c| c == '.' || c.is_whitespace())
+}
+
+/// A drive, a URL's scheme, or Git's `:/` for the top of a repository.
+fn has_own_root(path: &str) -> bool {
+    path.split('/').next().is_some_and(|first| first.contains(':'))
+}
+
+/// In front, `-` makes an option and `~` a home folder.
+fn is_special(text: &str, is_url: bool) -> bool {
+    text.trim_start().starts_with(['-', '~'])
+        || text.contains(|c| SPECIAL.contains(c) && !(is_url && c == '?'))
 }

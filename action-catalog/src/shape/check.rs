@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Number, Value};
 use serde_path_to_error::Segment;
 
-use super::{Class, Kind, MAX_EXACT, Object, Shape};
+use super::{Class, Field, Kind, MAX_EXACT, Object, Shape};
 use crate::ParseError;
 use crate::ParseErrorKind::{self, InvalidValue, MissingField, OutOfRange, UnknownField, WrongType};
 
@@ -35,19 +35,19 @@ impl Shape {
                 require(number.as_f64().is_some_and(|number| (min, max).contains(&number)), OutOfRange)?;
                 if as_written { settle(number) } else { Ok(()) }
             }
-            (Kind::Text { length, pattern, format }, Value::String(text)) => {
+            (Kind::Text { length, patterns, format }, Value::String(text)) => {
                 require(length.admits(text.chars().count()), InvalidValue)?;
-                require(pattern.as_ref().is_none_or(|pattern| pattern.matches(text)), InvalidValue)?;
+                require(patterns.iter().all(|pattern| pattern.matches(text)), InvalidValue)?;
                 require(format.is_none_or(|format| (format.admits)(text)), InvalidValue)
             }
             (Kind::Choice(names), Value::String(text)) => require(names.contains(text), InvalidValue),
             (Kind::Literal(values), value) if self.class() == Some(Class::of(value)) => {
                 require(check_free(value).is_ok() && values.contains(value), InvalidValue)
             }
-            (Kind::List { length, item, unique }, Value::Array(items)) => {
+            (Kind::List { length, item, unique, places }, Value::Array(items)) => {
                 require(length.admits(items.len()), OutOfRange)?;
                 for (index, value) in items.iter_mut().enumerate() {
-                    item.check(value).map_err(|error| error.inside(index))?;
+                    places.get(index).unwrap_or(item).check(value).map_err(|error| error.inside(index))?;
                 }
                 require(!unique || items.iter().collect::<HashSet<_>>().len() == items.len(), InvalidValue)
             }
@@ -58,15 +58,27 @@ impl Shape {
             (Kind::AnyOf(options), value) => match options.as_slice() {
                 [_, Self { kind: Kind::Null, .. }] if value.is_null() => Ok(()),
                 [shape, Self { kind: Kind::Null, .. }] => shape.check(value),
-                _ => {
-                    let class = Class::of(value);
-                    let mut options = options.iter().filter(|it| it.class().is_none_or(|it| it == class));
-                    require(options.any(|option| option.check(value).is_ok()), InvalidValue)
-                }
+                _ => self.check_options(value),
             },
             (Kind::Any, value) => check_free(value),
             _ => Err(self.refuse(WrongType)),
         }
+    }
+
+    /// If a tag says which option the value was meant to be, the advice is that option's.
+    fn check_options(&self, value: &mut Value) -> Result<(), ParseError> {
+        let (class, mut meant) = (Class::of(value), Vec::new());
+        for option in self.options().iter().filter(|it| it.class().is_none_or(|it| it == class)) {
+            match option.check(value) {
+                Ok(()) => return Ok(()),
+                Err(error) if option.fields().iter().any(|field| field.tags(value)) => meant.push(error),
+                Err(_) => {}
+            }
+        }
+        Err(match meant.as_slice() {
+            [only] => ParseError::new(InvalidValue, only),
+            _ => self.refuse(InvalidValue),
+        })
     }
 
     /// Reads a value that fits this shape as its Rust type, which can still refuse it.
@@ -112,6 +124,13 @@ impl Shape {
     }
 }
 
+impl Field {
+    /// Whether it is a constant, and `object` has it.
+    fn tags(&self, object: &Value) -> bool {
+        matches!(&self.shape.kind, Kind::Choice(names) if matches!(&names[..], [name] if object[&self.name] == *name))
+    }
+}
+
 impl Object {
     fn check(&self, members: &mut Map<String, Value>) -> Result<(), ParseError> {
         let mut required = 0;
@@ -120,6 +139,10 @@ impl Object {
                 field.shape.check(value).map_err(|error| error.inside(&field.name))?;
                 required += usize::from(field.required);
             } else if let Some(rest) = self.rest.as_ref().filter(|rest| rest.admits_key(key)) {
+                if let Some(field) = self.fields.iter().find(|field| folded(&field.name).eq(folded(key))) {
+                    let advice = format_args!("unknown field; write \"{}\" in exactly that case", field.name);
+                    return Err(ParseError::new(UnknownField, advice));
+                }
                 rest.value.check(value).map_err(|error| error.inside(SOME_KEY))?;
             } else {
                 return Err(ParseError::new(
@@ -137,6 +160,11 @@ impl Object {
             Err(ParseError::new(MissingField, advice).inside(&field.name))
         })
     }
+}
+
+/// Go's and .NET's JSON readers ignore a key's case, so `POD` would overwrite the `pod` that was checked.
+fn folded(key: &str) -> impl Iterator<Item = char> {
+    key.chars().flat_map(char::to_uppercase).flat_map(char::to_lowercase)
 }
 
 /// Free JSON is still held to the rule for numbers.

@@ -79,14 +79,19 @@ impl Shape {
                     }
                 }
             }
-            Kind::Text { length, pattern, format } => {
+            Kind::Text { length, patterns, format } => {
                 limits.extend(length.keywords("minLength", "maxLength"));
-                limits.extend(pattern.as_ref().map(|pattern| ("pattern", Node::of(&*pattern.source))));
+                let mut patterns = patterns.iter().map(|pattern| ("pattern", Node::of(&*pattern.source)));
+                limits.extend(patterns.next());
+                let more: Vec<_> = patterns.map(|pattern| Node::object([pattern])).collect();
+                rare.extend((!more.is_empty()).then_some(("allOf", Node::List(more))));
                 rare.extend(format.map(|format| ("format", Node::of(format.name))));
             }
             Kind::Choice(names) => form.push(("enum", Node::of(names.clone()))),
             Kind::Literal(values) => form.push(("enum", Node::of(values.clone()))),
-            Kind::List { length, item, unique } => {
+            Kind::List { length, item, unique, places } => {
+                let places: Vec<_> = places.iter().map(|place| place.to_schema(style)).collect();
+                rare.extend((!places.is_empty()).then_some(("prefixItems", Node::List(places))));
                 form.push(("items", item.to_schema(style)));
                 limits.extend(length.keywords("minItems", "maxItems"));
                 rare.extend(unique.then(|| ("uniqueItems", Node::of(true))));

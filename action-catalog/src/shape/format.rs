@@ -1,6 +1,6 @@
 //! The values of `format` that are enforced on strings.
 
-use std::net::{Ipv4Addr, Ipv6Addr};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Format {
@@ -26,7 +26,36 @@ pub(super) const DECLARED: &[Format] = &[
     format("ipv6", "an IPv6 address", |text| text.parse::<Ipv6Addr>().is_ok()),
     format("uri", URI, is_uri),
     format("uuid", "a UUID", is_uuid),
+    format("duration", "a duration such as PT5M", is_duration),
     format("byte", "base64", is_base64),
+    // Pydantic's.
+    format("base64", "base64", is_base64),
+    format("uuid4", "a UUID of version 4", |text| is_uuid_of(text, b'4')),
+    format("uuid7", "a UUID of version 7", |text| is_uuid_of(text, b'7')),
+    format("ipvanyaddress", "an IP address", |text| text.parse::<IpAddr>().is_ok()),
+    format("ipv4network", "a network such as 192.0.2.0/24", |text| is_network(text) && !text.contains(':')),
+    format("ipv6network", "a network such as 2001:db8::/32", |text| is_network(text) && text.contains(':')),
+    format("ipvanynetwork", "a network such as 192.0.2.0/24", is_network),
+];
+
+/// Zod writes these beside a `pattern` that is their whole rule.
+pub(super) const NAMES_OF_PATTERNS: &[&str] = &[
+    "starts_with",
+    "ends_with",
+    "includes",
+    "lowercase",
+    "uppercase",
+    "cuid",
+    "cuid2",
+    "ulid",
+    "nanoid",
+    "xid",
+    "ksuid",
+    "e164",
+    "cidrv4",
+    "mac",
+    "hex",
+    "emoji",
 ];
 
 /// A Rust type such as `url::Url` has these formats too, and takes more than the standards do. So these tests refuse
@@ -78,6 +107,32 @@ fn is_date_time(text: &str) -> bool {
     text.split_once(['T', 't']).is_some_and(|(date, time)| is_date(date) && is_time(time))
 }
 
+/// RFC 3339, appendix A: whole numbers, and no unit left out between two others.
+fn is_duration(text: &str) -> bool {
+    let counts = |text: &str, units: &str| {
+        let is_unit = |c: char| !c.is_ascii_digit();
+        text.ends_with(is_unit)
+            && text.split_inclusive(is_unit).all(|count| count.len() > 1)
+            && units.contains(&text.matches(is_unit).collect::<String>())
+    };
+    text.strip_prefix('P').is_some_and(|text| match text.split_once('T') {
+        Some((date, time)) => (date.is_empty() || counts(date, "YMD")) && counts(time, "HMS"),
+        None => counts(text, "YMD") || counts(text, "W"),
+    })
+}
+
+/// An address and the length of its prefix, with no bit set after that.
+fn is_network(text: &str) -> bool {
+    let (address, prefix) = text.split_once('/').unwrap_or_default();
+    let (bits, width) = match address.parse() {
+        Ok(IpAddr::V4(address)) => (address.to_bits().into(), 32),
+        Ok(IpAddr::V6(address)) => (address.to_bits(), 128),
+        Err(_) => return false,
+    };
+    digits(prefix, prefix.len())
+        .is_some_and(|prefix| prefix <= width && bits.trailing_zeros() >= width - prefix)
+}
+
 fn is_made_of(text: &str, others: &str) -> bool {
     text.chars().all(|c| c.is_ascii_alphanumeric() || others.contains(c))
 }
@@ -112,6 +167,11 @@ fn after_scheme(text: &str) -> Option<(Option<&str>, &str)> {
     Some((Some(authority), rest))
 }
 
+/// Whether it begins with `SCHEME://`.
+pub(crate) fn has_authority(text: &str) -> bool {
+    matches!(after_scheme(text), Some((Some(_), _)))
+}
+
 fn resembles_url(text: &str) -> bool {
     after_scheme(text).is_some_and(|(authority, _)| !authority.unwrap_or_default().contains(' '))
         && !text.contains(char::is_control)
@@ -142,6 +202,10 @@ fn is_uri(text: &str) -> bool {
 fn is_uuid(text: &str) -> bool {
     text.split('-').map(str::len).eq([8, 4, 4, 4, 12])
         && text.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-')
+}
+
+fn is_uuid_of(text: &str, version: u8) -> bool {
+    is_uuid(text) && text.as_bytes()[14] == version && b"89abAB".contains(&text.as_bytes()[19])
 }
 
 fn is_base64(text: &str) -> bool {

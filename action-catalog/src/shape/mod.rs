@@ -1,11 +1,12 @@
 //! The form of an action's arguments: the one source of what the parser accepts and what providers are told.
 //!
 //! A shape is compiled from a JSON Schema, derived or declared, and is never wider than it: whatever fits the shape is
-//! valid under the schema. It is narrower in two ways. An object takes no field that its schema does not describe, and
-//! a number is one that a signature can hold exactly.
+//! valid under the schema. It is narrower in that an object or a tuple takes nothing that its schema does not describe,
+//! no key is a field's name in another case, and a number is one that a signature can hold exactly.
 
 mod check;
 mod compile;
+mod ecmascript;
 mod emit;
 mod format;
 mod order;
@@ -18,6 +19,7 @@ use serde_json::Value;
 
 pub(crate) use self::emit::Style;
 use self::format::Format;
+pub(crate) use self::format::has_authority;
 use self::pattern::Pattern;
 pub(crate) use self::words::quoted_list;
 
@@ -51,7 +53,7 @@ pub(crate) enum Kind {
     },
     Text {
         length: Length,
-        pattern: Option<Pattern>,
+        patterns: Vec<Pattern>,
         format: Option<Format>,
     },
     Choice(Vec<String>),
@@ -61,6 +63,8 @@ pub(crate) enum Kind {
         length: Length,
         item: Box<Shape>,
         unique: bool,
+        /// What makes it a tuple: the shape of each place. `item` is then their union.
+        places: Vec<Shape>,
     },
     Object(Object),
     AnyOf(Vec<Shape>),
@@ -159,7 +163,7 @@ impl Rest {
 impl Shape {
     /// Any string.
     pub(crate) fn text() -> Self {
-        Kind::Text { length: Length::default(), pattern: None, format: None }.into()
+        Kind::Text { length: Length::default(), patterns: Vec::new(), format: None }.into()
     }
 
     /// Looks through an `Option`.

@@ -35,21 +35,21 @@ impl Shape {
                     )
                 }
             },
-            Kind::Text { length, pattern, format } => {
+            Kind::Text { length, patterns, format } => {
                 let noun = format.map_or("a string", |format| format.in_words);
-                let pattern = pattern.as_ref().map(|pattern| format!(" that matches {}", pattern.source));
-                format!("{noun}{}{}", length.in_words("characters"), pattern.unwrap_or_default())
+                let sources: Vec<_> = patterns.iter().map(|pattern| pattern.source.as_str()).collect();
+                let verb = if sources.is_empty() { "" } else { " that matches " };
+                format!("{noun}{}{verb}{}", length.in_words("characters"), sources.join(" and "))
             }
             Kind::Choice(names) => format!("one of {}", quoted_list(names)),
             Kind::Literal(values) => {
                 format!("one of {}", values.iter().map(ToString::to_string).collect::<Vec<_>>().join(", "))
             }
-            Kind::List { length, unique, .. } => {
-                format!(
-                    "a list{}{}",
-                    length.in_words("items"),
-                    if *unique { ", with no repeats" } else { "" }
-                )
+            Kind::List { length, unique, places, .. } => {
+                let places: Vec<_> = places.iter().map(Self::in_words).collect();
+                let order = if places.is_empty() { "" } else { ", in this order: " };
+                let repeats = if *unique { ", with no repeats" } else { "" };
+                format!("a list{}{repeats}{order}{}", length.in_words("items"), places.join("; "))
             }
             Kind::Object(object) => object.in_words(),
             Kind::AnyOf(options) => options.iter().map(Self::in_words).collect::<Vec<_>>().join(", or "),

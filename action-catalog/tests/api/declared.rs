@@ -100,12 +100,15 @@ fn what_cannot_be_enforced_is_an_error_at_start_up() {
         [{}, "allow free JSON in \"x\""], [{"type": "array"}, "any type"], [false, "no value"],
         [{"type": "string", "not": {"const": "a"}}, "`not`"], [{"type": "string", "maxLenght": 1}, "`maxLenght`"],
         [{"type": "object", "dependentRequired": {}}, "`dependentRequired`"], [{"$id": "a", "type": "null"}, "`$id`"],
-        [{"type": "array", "items": [{"type": "null"}]}, "`items` must"], [{"type": "text"}, "not one of"],
+        [{"type": "array", "items": [{"type": "null"}]}, "`maxItems`"], [{"type": "text"}, "not one of"],
         [{"type": "integer", "maximum": "3"}, "`maximum` must"], [{"type": "string", "maxLength": -1}, "`maxLength`"],
         [{"type": "number", "exclusiveMinimum": true}, "must be a number"], [{"multipleOf": 0.1}, "whole number"],
         [{"type": "string", "format": "iban"}, "format"], [{"type": "string", "format": "int32"}, "format"],
         [{"type": "integer", "format": "port"}, "format"], [{"enum": [[1]]}, "can be listed"],
         [{"pattern": "(?!a)"}, "look-around"], [{"pattern": "(?i)a"}, "flag"], [{"pattern": "a\\z"}, "pattern"],
+        [{"pattern": "^(?!a)b|c"}, "look-around"], [{"pattern": "a{,3}"}, "malformed"], [{"pattern": "a++"}, "malformed"],
+        [{"type": "string", "format": "starts_with"}, "format"], [{"anyOf": [{"not": {}}]}, "no value"],
+        [{"oneOf": [{"type": "null"}, {"type": "string", "nullable": true}]}, "overlap"],
         [{"$ref": "other.json"}, "`#/`"], [{"$ref": "#/$defs/none"}, "nowhere"], [{"$ref": "#"}, "recursive"],
         [{"$ref": "#/properties/x"}, "recursive"], [{"oneOf": [{"type": "integer"}, {"type": "number"}]}, "overlap"],
         [{"oneOf": [{"type": "null"}, {"minLength": 1}]}, "overlap"],
@@ -142,8 +145,13 @@ fn no_argument_reaches_another_target() {
     for bad in ["", "a//b", "a/*", "a/..", "{y}", "{list}", "a{x}", "{x...}/a", "{x"] {
         assert!(problem(tool("tool", bad)).contains("its target"), "{bad}");
     }
-    Tools::declare([tool("one", "a/{x}/z"), tool("relative", "a/{x...}"), tool("absolute", "a/{/x...}")])
-        .unwrap();
+    let forms = [
+        ("one", "a/{x}/z"),
+        ("relative", "a/{x...}"),
+        ("absolute", "a/{/x...}"),
+        ("literal", "a/{/x...:literal}"),
+    ];
+    Tools::declare(forms.map(|(name, target)| tool(name, target))).unwrap();
     let target = |name, x: Value| {
         Tools::from_tool_value(name, &json!({"x": x})).ok().map(|it| it.target().to_string())
     };
@@ -154,15 +162,34 @@ fn no_argument_reaches_another_target() {
         ("one", json!(7.0), "a/7/z"),
         ("one", json!("https://example.com/"), "a/https:%2F%2Fexample.com%2F/z"),
         ("relative", json!("b/..c"), "a/b/..c"),
-        ("absolute", json!("/b/[c]"), "a/b/%5Bc%5D"),
+        ("one", json!("https://example.com/b?c=1"), "a/https:%2F%2Fexample.com%2Fb%3Fc%3D1/z"),
+        ("one", json!(-7), "a/-7/z"),
+        ("one", json!("::1"), "a/::1/z"),
+        ("absolute", json!("/b/-c~"), "a/b/-c%7E"),
+        ("literal", json!("/b/[c]"), "a/b/%5Bc%5D"),
     ] {
         assert_eq!(target(name, x).as_deref(), Some(expected));
     }
-    for bad in ["", " ", ".", "..", "b/../c", "b\\..\\c", "b/%2E%2e", "b//c", "b/", "*", "**", "b-*", "b\n"] {
+    let paths =
+        ["", " ", ".", "..", "b/../c", "b\\..\\c", "b/%2E%2e", "b//c", "b/", "b/...", "b/..;/c", "b/..#"];
+    let always = paths.into_iter().chain(["*", "**", "b-*", "b\n"]);
+    assert!(always.clone().all(|bad| target("literal", json!(format!("/{bad}"))).is_none()));
+    for bad in
+        always.chain(["b-?", ".?/c", ".[.]/c", "{..,b}/c", "b-?://c", "b,c", "b|c", "b;c", "$HOME/b", "`b`"])
+    {
         let found = [target("one", json!(bad)), target("relative", json!(bad))];
         assert_eq!((found, target("absolute", json!(format!("/{bad}")))), ([None, None], None), "{bad:?}");
     }
     assert_eq!([target("relative", json!("/b")), target("absolute", json!("b"))], [None, None]);
+    for bad in ["--all", "-A", "-", "~", "~root/b", " --all"] {
+        assert_eq!([target("one", json!(bad)), target("relative", json!(bad))], [None, None], "{bad}");
+    }
+    for bad in ["C:/b", "C:\\b", "C:b", "file:/b", ":/b", ":(top)b"] {
+        assert_eq!(target("relative", json!(bad)), None, "{bad}");
+    }
+    for bad in ["b/..?c", "b/%2e.#c", "{b,c}", "[1-9]"] {
+        assert_eq!(target("one", json!(format!("https://example.com/{bad}"))), None, "{bad}");
+    }
     assert_eq!(target("one", Value::Null), None);
     assert_eq!(Tools::parse_tool_call("one", "{}").unwrap_err().kind(), MissingField);
 }
@@ -193,4 +220,78 @@ fn its_schemas_keep_their_order_and_say_where_they_pass_a_limit() {
     assert!(warnings.iter().zip(expected).all(|(warning, words)| warning.contains(words)), "{warnings:?}");
     assert!(schemas.triage_warnings(Provider::OpenAi)[0].contains("a map"));
     assert!(schemas.tool_warnings(Provider::Mcp).is_empty());
+}
+
+#[test]
+fn no_key_passes_for_a_field_in_another_case() {
+    catalog! { enum Tools { declared { Tool } } }
+    let schema = object(json!({"taskName": {"type": "string"}}));
+    Tools::declare([Declaration::write("stop", schema).target("{taskName}").allow_free_json("*")]).unwrap();
+    let parse = |key: &str| Tools::from_tool_value("stop", &json!({"taskName": "web", key: "db"}));
+    assert!(parse("task").is_ok() && parse("taskNames").is_ok());
+    for key in ["taskname", "TASKNAME", "ta\u{17f}kName", "tas\u{212a}Name"] {
+        assert_eq!(parse(key).unwrap_err().kind(), UnknownField, "{key}");
+    }
+}
+
+#[test]
+fn nullable_does_not_lift_a_rule_from_outside_its_schema() {
+    catalog! { enum Tools { declared { Tool } } }
+    let (text, nullable) = (json!({"type": "string"}), json!({"type": "string", "nullable": true}));
+    let cases = [
+        (json!({"allOf": [text], "nullable": true}), true),
+        (json!({"allOf": [nullable, {"maxLength": 3}]}), true),
+        (json!({"anyOf": [nullable, {"type": "integer"}]}), true),
+        (json!({"allOf": [nullable, text]}), false),
+        (json!({"allOf": [nullable], "enum": ["a"]}), false),
+        (json!({"allOf": [nullable, {"anyOf": [text]}]}), false),
+        (json!({"type": "string", "anyOf": [nullable]}), false),
+        (json!({"anyOf": [text], "oneOf": [nullable]}), false),
+        (json!({"anyOf": [nullable], "oneOf": [text]}), false),
+    ];
+    let tool =
+        |(at, case): (usize, &(Value, bool))| Declaration::read(at.to_string(), object(json!({"x": case.0})));
+    Tools::declare(cases.iter().enumerate().map(tool)).unwrap();
+    for (at, (schema, takes_null)) in cases.iter().enumerate() {
+        let parses = |text| Tools::parse_tool_call(&at.to_string(), text).is_ok();
+        assert_eq!((parses(r#"{"x": "a"}"#), parses(r#"{"x": null}"#)), (true, *takes_null), "{schema}");
+    }
+}
+
+#[test]
+fn a_schema_that_would_grow_as_it_is_compiled_is_refused() {
+    let notes: Value = (0..20_000).map(|at| (format!("x-{at}"), Value::Null)).collect();
+    let repeated = json!({"allOf": vec![json!({"$ref": "#/$defs/a"}); 9_000], "$defs": {"a": notes}});
+    let tuples =
+        (0..40).fold(json!({"type": "null"}), |inner, _| json!({"prefixItems": [inner], "maxItems": 1}));
+    for schema in [repeated, object(json!({"x": tuples}))] {
+        assert!(problem(Declaration::read("tool", schema)).contains("20000"));
+    }
+}
+
+#[test]
+fn a_bound_holds_for_each_place_of_a_tuple() {
+    catalog! { enum Tools { declared { Tool } } }
+    let pair = json!({"items": [{"type": "integer"}, {"type": "number"}], "maxItems": 2});
+    Tools::declare([Declaration::read("tool", object(json!({"x": pair})))]).unwrap();
+    let holds =
+        |x| Bound::at_most(5).holds_for(&Tools::from_tool_value("tool", &json!({"x": x})).unwrap(), "x");
+    assert!(holds(json!([5, 0.5])) && !holds(json!([5, 5.5])));
+    assert_eq!(Tools::parse_tool_call("tool", r#"{"x": [0.5, 5]}"#).unwrap_err().path(), "arguments.x.0");
+    let offered = Schemas::of::<Tools>().unwrap().tools(Provider::OpenAi)[0].to_string();
+    assert!(offered.contains("in this order: an integer") && !offered.contains("prefixItems"), "{offered}");
+}
+
+#[test]
+fn a_tagged_union_needs_its_tag_and_gives_the_advice_of_that_option() {
+    catalog! { enum Tools { declared { Tool } } }
+    let option = |tag: &str| {
+        object(json!({"kind": {"const": tag, "default": tag}, tag: {"type": "integer", "maximum": 9}}))
+    };
+    let union = json!({"oneOf": [option("up"), option("down")], "discriminator": {"propertyName": "kind"}});
+    Tools::declare([Declaration::read("tool", object(json!({"x": union})))]).unwrap();
+    let parse = |x| Tools::from_tool_value("tool", &json!({"x": x}));
+    assert!(parse(json!({"kind": "down", "down": 9})).is_ok() && parse(json!({})).is_err());
+    let said = parse(json!({"kind": "down", "down": 10})).unwrap_err().to_string();
+    assert!(said.starts_with("`arguments.x`: `down`: expected an integer"), "{said}");
 }

@@ -21,9 +21,10 @@ fn schemas() -> impl Strategy<Value = Value> {
         {"type": ["string", "null"], "maxLength": 1}, {"type": "string", "pattern": "^[ab]\\d?$"}, {"const": "a"},
         {"enum": ["b", 2, true, null]}, {"type": ["string", "null"], "enum": ["a", "a1"], "minLength": 2},
         {"$ref": "#/$defs/word"}, {"$ref": "#/$defs/word", "maxLength": 1},
+        {"type": "string", "pattern": "^(?!b)(?=.$)"}, {"type": "string", "allOf": [{"pattern": "^a"}, {"pattern": "1$"}]},
     ]));
     leaves.prop_recursive(3, 8, 2, |inner| {
-        (0..10u8, inner.clone(), inner).prop_map(|(form, a, b)| match form {
+        (0..14u8, inner.clone(), inner).prop_map(|(form, a, b)| match form {
             0 => json!({"anyOf": [a, b]}),
             1 => json!({"oneOf": [a, b]}),
             2 => json!({"allOf": [a, b]}),
@@ -33,6 +34,10 @@ fn schemas() -> impl Strategy<Value = Value> {
             6 => json!({"type": "object", "additionalProperties": a, "propertyNames": {"enum": ["a", "b"]}}),
             7 => json!({"type": "object", "patternProperties": {"^a": a}, "additionalProperties": false}),
             8 => json!({"type": "object", "properties": {"b": a}, "anyOf": [{"required": ["b"]}, {"properties": {"a": b}}]}),
+            9 => json!({"type": "array", "prefixItems": [a, b], "items": false}),
+            10 => json!({"type": "array", "prefixItems": [a], "maxItems": 1, "allOf": [{"items": b}]}),
+            11 => json!({"type": "object", "allOf": [{"properties": {"a": a}}], "unevaluatedProperties": b}),
+            12 => json!({"anyOf": [{"not": {}}, a]}),
             _ => json!({"type": "object", "properties": {"a": a}, "required": ["a"], "additionalProperties": false}),
         })
     })
@@ -99,6 +104,24 @@ fn on_generated_schemas() {
     assert!(accepted.sum::<usize>() > 1_000);
 }
 
+#[test]
+fn on_an_object_that_is_closed_over_its_parts() {
+    catalog! { enum Tools { declared { Tool } } }
+    let schema = json!({
+        "allOf": [{"$ref": "#/$defs/base"}], "properties": {"b": {"type": "string"}}, "unevaluatedProperties": false,
+        "$defs": {"base": {"properties": {"a": {"type": "integer"}}}},
+    });
+    Tools::declare([Declaration::read("it", schema.clone())]).unwrap();
+    let published = &Schemas::of::<Tools>().unwrap().tools(Provider::Mcp)[0]["inputSchema"];
+    let calls = [json!({"a": 1, "b": "b"}), json!({"a": "a"}), json!({"a": 1, "c": 1})];
+    assert_eq!(compare::<Tools>("it", &schema, published, &calls), 1);
+
+    // A part cannot see what the schema around it describes.
+    let inverted =
+        json!({"properties": {"a": {"type": "integer"}}, "allOf": [{"unevaluatedProperties": false}]});
+    assert!(Declaration::read("it", inverted).check().is_err());
+}
+
 fn example(schema: &Value) -> Value {
     match schema["type"].as_str() {
         _ if schema["enum"].is_array() => schema["enum"][0].clone(),
@@ -138,6 +161,40 @@ fn on_every_tool_of_four_real_servers() {
     }
 }
 
+/// What Pydantic 2.14, Zod 4.6 and `zod-to-json-schema` print for one field, each with a value that they accept.
+#[test]
+fn on_what_schema_libraries_print() {
+    catalog! { enum Tools { declared { Tool } } }
+    let lines = include_str!("fixtures/printed-schemas.jsonl").lines();
+    let printed: Vec<Value> = lines.map(|line| serde_json::from_str(line).unwrap()).collect();
+    let name = |case: &Value| case["name"].as_str().unwrap().to_owned();
+    Tools::declare(printed.iter().map(|case| Declaration::read(name(case), case["schema"].clone()))).unwrap();
+    for case in &printed {
+        let validator = jsonschema::options().should_validate_formats(true).build(&case["schema"]).unwrap();
+        Tools::from_tool_value(&name(case), &case["valid"]).unwrap();
+        for arguments in some(30, damaged(vec![case["valid"].clone()])) {
+            let parses = Tools::from_tool_value(&name(case), &arguments).is_ok();
+            assert!(!parses || validator.is_valid(&arguments), "{} {arguments}", name(case));
+        }
+    }
+}
+
+/// The answers are Node's. The validator's own dialect differs here.
+#[test]
+fn a_dash_beside_a_set_is_no_range() {
+    catalog! { enum Tools { declared { Tool } } }
+    let cases = [(r"^[+-\d]+$", "+-1", "A]"), (r"^[\w-.]+$", "a-.", "/"), (r"^[\d-a-c]+$", "1-ac", "b")];
+    let schema = |pattern| json!({"properties": {"x": {"pattern": pattern}}});
+    Tools::declare(
+        cases.iter().enumerate().map(|(at, case)| Declaration::read(at.to_string(), schema(case.0))),
+    )
+    .unwrap();
+    for (at, (pattern, good, bad)) in cases.into_iter().enumerate() {
+        let parses = |text| Tools::from_tool_value(&at.to_string(), &json!({"x": text})).is_ok();
+        assert!(parses(good) && !parses(bad), "{pattern}");
+    }
+}
+
 #[test]
 fn on_formats_and_the_dialect_of_patterns() {
     catalog! { enum Tools { declared { Tool } } }
@@ -154,6 +211,11 @@ fn on_formats_and_the_dialect_of_patterns() {
         [{"format": "uri"}, ["https://u@[2001:db8::1]:80/a%20b?c=/#d", "data:text/plain;base64,YQ==", "file:///a"],
             ["example.com/a", "https://example.com/a b", "https://example.com:x/", "a:%2", "a:b#c#d", "a:é"]],
         [{"format": "uuid"}, ["00000000-0000-4000-8000-00000000000a"], ["00000000000040008000000000000000"]],
+        [{"format": "duration"}, ["PT5M", "P1Y2M3DT4H5M6S", "P2W"], ["P", "PT", "P1", "PT1D", "P1D2M", "P1DT", "PM", "P1WT1H"]],
+        [{"format": "uuid4"}, ["00000000-0000-4000-8000-00000000000a"], ["00000000-0000-1000-8000-00000000000a", "4"]],
+        [{"format": "ipv4network"}, ["192.0.2.0/24", "0.0.0.0/0"], ["192.0.2.1/24", "192.0.2.0/33", "192.0.2.0/", "::/0"]],
+        [{"format": "ipvanynetwork"}, ["2001:db8::/32", "::/0"], ["2001:db8::1/32", "::/+0"]],
+        [{"pattern": "^(?!\\.)(?!.*\\.\\.)(?=.{3,}$)[a-z.]+$"}, ["a.b"], [".ab", "a..b", "ab", "a_b"]],
         [{"pattern": "^\\w\\d\\s$"}, ["a1 "], ["é1 ", "a٣ ", "a1\u{85}", "a1 \n"]],
         [{"pattern": "^[a&b\\-\\]]+\\/$"}, ["a&-]/"], ["c/"]],
     ]);

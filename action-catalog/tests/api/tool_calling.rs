@@ -205,3 +205,41 @@ fn an_investigation_of_version_1_resumes_and_a_newer_one_does_not() {
         assert!(resume(3, &bad).is_err(), "{bad}");
     }
 }
+
+#[test]
+fn an_alias_does_not_reach_a_field_by_way_of_a_flattened_map() {
+    #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+    struct Resize {
+        inner: Sizes,
+    }
+    impl WriteAction for Resize {
+        const NAME: &'static str = "resize";
+        type Receipt = ();
+        type Undo = NoUndo;
+
+        fn target(&self) -> Target {
+            Target::new(["web"])
+        }
+        fn blast_radius(&self) -> u32 {
+            1
+        }
+        fn describe(&self) -> String {
+            "Resize web".into()
+        }
+        fn undo(&self, (): &()) -> NoUndo {
+            NoUndo
+        }
+    }
+    #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+    struct Sizes {
+        #[serde(default, alias = "count")]
+        #[schemars(range(max = 5))]
+        replicas: u32,
+        #[serde(flatten)]
+        others: BTreeMap<String, u32>,
+    }
+    catalog! { enum Resizes { writes { Resize(Resize) } } }
+    let parse = |inner: Value| Resizes::from_tool_value("resize", &json!({"inner": inner}));
+    assert!(parse(json!({"replicas": 5, "disks": 500})).is_ok());
+    assert_eq!(parse(json!({"count": 500})).unwrap_err().path(), "arguments.inner.replicas");
+}

@@ -21,6 +21,7 @@ const NAMES: Form = (
 const TYPES: Form = ("a string or a list of them", |it| TEXT.1(it) || NAMES.1(it));
 const OBJECT: Form = ("an object", |it| matches!(it, Node::Object(_)));
 const SCHEMA: Form = ("one schema", |it| OBJECT.1(it) || FLAG.1(it));
+const SCHEMAS: Form = ("a schema or a list of them", |it| SCHEMA.1(it) || LIST.1(it));
 
 const ENFORCED: &[(&str, Form)] = &[
     ("type", TYPES),
@@ -34,7 +35,7 @@ const ENFORCED: &[(&str, Form)] = &[
     ("maxLength", COUNT),
     ("pattern", TEXT),
     ("format", TEXT),
-    ("items", SCHEMA),
+    ("items", SCHEMAS),
     ("minItems", COUNT),
     ("maxItems", COUNT),
     ("properties", OBJECT),
@@ -58,6 +59,7 @@ const ONLY_DECLARED: &[(&str, Form)] = &[
     ("exclusiveMaximum", NUMBER),
     ("multipleOf", NUMBER),
     ("uniqueItems", FLAG),
+    ("prefixItems", LIST),
 ];
 
 /// These limit nothing.
@@ -103,6 +105,18 @@ pub(super) fn check(schema: &Node, is_declared: bool, is_root: bool) -> Result<(
         return Err("a flattened or constrained enum is not supported".into());
     }
     Ok(())
+}
+
+/// `false` or `{"not": {}}`, which is how Zod writes "left out" in a union.
+pub(super) fn admits_nothing(schema: &Node) -> bool {
+    let is_negation =
+        matches!(schema.members(), [(keyword, inner)] if keyword == "not" && admits_anything(inner));
+    is_negation || schema.as_bool() == Some(false)
+}
+
+/// `true` or `{}`.
+pub(super) fn admits_anything(schema: &Node) -> bool {
+    schema.as_bool() == Some(true) || matches!(schema, Node::Object(keywords) if keywords.is_empty())
 }
 
 /// What one use of a schema costs, without the schemas inside it.

@@ -6,6 +6,8 @@
 //! that is B", and nothing is left to look up when a call is checked.
 
 mod keywords;
+mod list;
+mod nullable;
 mod object;
 mod scalar;
 mod union;
@@ -98,7 +100,8 @@ impl<'a> Compiler<'a> {
 
     /// The shape of what is valid under all of `schemas`.
     fn compile(&mut self, schemas: &[&'a Node]) -> Result<Shape, String> {
-        self.extend(Parts::default(), Vec::new(), schemas)
+        let shape = self.extend(Parts::default(), Vec::new(), schemas)?;
+        if self.is_declared { self.apply_nullable(shape, schemas) } else { Ok(shape) }
     }
 
     fn compile_at(&mut self, step: Step<'a>, schemas: &[&'a Node]) -> Result<Shape, String> {
@@ -119,16 +122,13 @@ impl<'a> Compiler<'a> {
         for keyword in ["anyOf", "oneOf"] {
             unions.extend(fresh.all(keyword).map(|options| (keyword, options.items())));
         }
-        parts.0.extend(&fresh.0);
         self.spend(parts.0.iter().map(|part| keywords::size(part)).sum::<usize>() + 1)?;
+        parts.0.extend(&fresh.0);
 
         let mut shape = self.deeper(|this| match unions.pop() {
             Some(union) => this.split(&parts, &unions, union),
             None => this.plain(&parts),
         })?;
-        if fresh.all("nullable").any(|it| it.as_bool() == Some(true)) && !shape.takes_null() {
-            shape = union::of(vec![shape, Kind::Null.into()]);
-        }
         let default =
             fresh.all("default").find_map(Node::scalar).filter(|it| self.is_declared && !it.is_null());
         let stated = fresh.text("description").map(|text| text.replace('\n', " "));
@@ -140,7 +140,7 @@ impl<'a> Compiler<'a> {
 
     /// Adds a schema to `parts`, with all that it refers to.
     fn gather(&mut self, schema: &'a Node, parts: &mut Parts<'a>) -> Result<(), String> {
-        self.spend(1)?;
+        self.spend(1 + keywords::size(schema))?;
         match (schema, schema.as_bool()) {
             (Node::Object(_), _) => {
                 keywords::check(schema, self.is_declared, std::ptr::eq(schema, self.root))?
@@ -153,6 +153,12 @@ impl<'a> Compiler<'a> {
         let referred = schema.get("$ref").and_then(Node::as_str).map(|it| self.resolve(it)).transpose()?;
         let mut inner = referred.into_iter().chain(schema.get("allOf").into_iter().flat_map(Node::items));
         self.deeper(|this| inner.try_for_each(|schema| this.gather(schema, parts)))
+    }
+
+    /// The schemas that hold wherever this one does. It has been gathered, so its `$ref` leads somewhere.
+    fn included(&self, schema: &'a Node) -> impl Iterator<Item = &'a Node> + use<'a> {
+        let referred = schema.get("$ref").and_then(Node::as_str).and_then(|it| self.resolve(it).ok());
+        referred.into_iter().chain(schema.get("allOf").into_iter().flat_map(Node::items))
     }
 
     fn resolve(&self, reference: &str) -> Result<&'a Node, String> {
@@ -190,8 +196,8 @@ impl<'a> Compiler<'a> {
         if let Some(known) = self.patterns.get(source) {
             return Ok(known.clone());
         }
-        self.spend(PATTERN_SIZE)?;
         let pattern = if self.is_declared { Pattern::declared(source) } else { Pattern::derived(source) }?;
+        self.spend(PATTERN_SIZE * pattern.size())?;
         Ok(self.patterns.entry(source).or_insert(pattern).clone())
     }
 

@@ -9,7 +9,7 @@ use super::{Compiler, union};
 use crate::ordered::Node;
 use crate::path;
 use crate::shape::check::check_free;
-use crate::shape::{Format, Kind, MAX_EXACT, Shape, format};
+use crate::shape::{Format, Kind, MAX_EXACT, Pattern, Shape, format};
 
 const TYPES: [&str; 7] = ["string", "number", "integer", "boolean", "array", "object", "null"];
 
@@ -17,7 +17,7 @@ const TYPES: [&str; 7] = ["string", "number", "integer", "boolean", "array", "ob
 const HINTS: &[(&str, &[&str])] = &[
     ("string", &["minLength", "maxLength", "pattern", "format"]),
     ("number", &["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"]),
-    ("array", &["items", "minItems", "maxItems", "uniqueItems"]),
+    ("array", &["items", "prefixItems", "minItems", "maxItems", "uniqueItems"]),
     (
         "object",
         &[
@@ -89,18 +89,10 @@ impl<'a> Compiler<'a> {
             "number" | "integer" => self.integer(parts)?,
             "string" => Kind::Text {
                 length: parts.length("minLength", "maxLength"),
-                pattern: parts
-                    .only("pattern")?
-                    .and_then(Node::as_str)
-                    .map(|it| self.pattern(it))
-                    .transpose()?,
+                patterns: self.patterns_of(parts)?,
                 format: self.text_format(parts)?,
             },
-            "array" => Kind::List {
-                length: parts.length("minItems", "maxItems"),
-                item: Box::new(self.compile(&parts.all("items").collect::<Vec<_>>())?),
-                unique: parts.all("uniqueItems").any(|it| it.as_bool() == Some(true)),
-            },
+            "array" => self.list(parts)?,
             _ => Kind::Object(self.object(parts)?),
         })
     }
@@ -133,12 +125,19 @@ impl<'a> Compiler<'a> {
         }))
     }
 
+    fn patterns_of(&mut self, parts: &Parts<'a>) -> Result<Vec<Pattern>, String> {
+        let mut sources: Vec<_> = parts.all("pattern").filter_map(Node::as_str).collect();
+        sources.dedup();
+        sources.into_iter().map(|source| self.pattern(source)).collect()
+    }
+
     fn text_format(&self, parts: &Parts<'a>) -> Result<Option<Format>, String> {
         let Some(name) = parts.only("format")?.and_then(Node::as_str) else { return Ok(None) };
         let known = if self.is_declared { format::DECLARED } else { format::DERIVED };
         let found = known.iter().find(|format| format.name == name).copied();
         // A Rust type with a format of its own checks it in its `Deserialize`.
-        let is_moot = !self.is_declared || format::WITHOUT_RULE.contains(&name);
+        let is_spelled_out = format::NAMES_OF_PATTERNS.contains(&name) && parts.has_any(&["pattern"]);
+        let is_moot = !self.is_declared || format::WITHOUT_RULE.contains(&name) || is_spelled_out;
         let may_be_number = parts.all("type").all(|it| it.items().iter().any(is_numeric_type));
         let is_for_numbers = may_be_number && range_of(name).is_some();
         if found.is_some() || is_moot || is_for_numbers { Ok(found) } else { Err(unknown_format(name)) }
