@@ -31,7 +31,11 @@ pub fn inputs(records: usize) -> Vec<Dense> {
         let parts: Vec<_> = (0..records).map(|number| make(&mut maker, number)).collect();
         Dense { name, is_json, text: [head, &parts.join(joint), tail].concat(), secrets: maker.secrets }
     };
-    let list = ["{\n    \"apiVersion\": \"v1\",\n    \"items\": [\n", ",\n", "\n    ],\n    \"kind\": \"List\"\n}\n"];
+    let list = [
+        "{\n    \"apiVersion\": \"v1\",\n    \"items\": [\n",
+        ",\n",
+        "\n    ],\n    \"kind\": \"List\"\n}\n",
+    ];
     vec![
         kind("Secret YAML", false, &Maker::secret_yaml, ["", "---\n", ""]),
         kind("access logs with JWTs", false, &Maker::access_line, ["", "", ""]),
@@ -61,7 +65,8 @@ impl Maker {
     fn secret_yaml(&mut self, number: usize) -> String {
         let (password, key) = (random(&mut self.rng, 24), random(&mut self.rng, 48));
         let url = format!("postgres://shop:{password}@db-{number}.shop.svc:5432/shop");
-        let [key, password, url] = [key, password, url].map(|plain| self.planted(BASE64_STANDARD.encode(plain)));
+        let [key, password, url] =
+            [key, password, url].map(|plain| self.planted(BASE64_STANDARD.encode(plain)));
         format!(
             "apiVersion: v1\ndata:\n  api-key: {key}\n  database-url: {url}\n  password: {password}\n  username: c2hvcA==\n\
              kind: Secret\nmetadata:\n  creationTimestamp: \"2026-03-09T02:14:07Z\"\n  labels:\n    \
@@ -74,8 +79,10 @@ impl Maker {
 
     /// Nginx's combined format, with the `Authorization` header added.
     fn access_line(&mut self, number: usize) -> String {
-        let claims = json!({"sub": self.uuid(), "iss": "https://id.example.com", "exp": 1_773_025_491 + number});
-        let parts = [r#"{"alg":"HS256","typ":"JWT"}"#.to_owned(), claims.to_string(), random(&mut self.rng, 32)];
+        let claims =
+            json!({"sub": self.uuid(), "iss": "https://id.example.com", "exp": 1_773_025_491 + number});
+        let parts =
+            [r#"{"alg":"HS256","typ":"JWT"}"#.to_owned(), claims.to_string(), random(&mut self.rng, 32)];
         let jwt = self.planted(parts.map(|part| BASE64_URL_SAFE_NO_PAD.encode(part)).join("."));
         format!(
             "10.4.1.{} - - [09/Mar/2026:02:14:07 +0000] \"GET /api/v2/orders/{number}?expand=items HTTP/1.1\" 200 {} \
@@ -93,7 +100,10 @@ impl Maker {
             format!("({id},'user{id}@example.com','{}','2026-03-09 02:14:07',1)", self.password())
         };
         let rows: Vec<_> = (0..8).map(row).collect();
-        format!("INSERT INTO `users` (`id`, `email`, `password`, `created_at`, `active`) VALUES {};\n", rows.join(","))
+        format!(
+            "INSERT INTO `users` (`id`, `email`, `password`, `created_at`, `active`) VALUES {};\n",
+            rows.join(",")
+        )
     }
 
     /// One line of the collector's file exporter.
@@ -139,7 +149,8 @@ impl Maker {
             "spec": {"containers": [container], "nodeName": "node-3", "restartPolicy": "Always"},
             "status": {"phase": "Running", "podIP": "10.4.1.17", "startTime": "2026-03-09T02:14:07Z"},
         });
-        let indented = |line: &str| format!("        {}{line}", &line[..line.len() - line.trim_start().len()]);
+        let indented =
+            |line: &str| format!("        {}{line}", &line[..line.len() - line.trim_start().len()]);
         format!("{pod:#}").lines().map(indented).collect::<Vec<_>>().join("\n")
     }
 }
