@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
-use stanchion_benches::{corpus, hostile};
+use stanchion_benches::{corpus, dense, hostile};
 use stanchion_redact::{Pii, Redactor};
 
 fn logs() -> String {
@@ -46,6 +46,22 @@ fn ordinary(criterion: &mut Criterion) {
     });
 }
 
+fn dense_kinds(criterion: &mut Criterion) {
+    let redactor = Redactor::default();
+    for dense::Dense { name, is_json, text, secrets } in dense::inputs(1000) {
+        let run = |text: &str| {
+            if is_json {
+                redactor.redact_json(text).expect("a short document")
+            } else {
+                redactor.redact(text).into_owned()
+            }
+        };
+        let redacted = run(&text);
+        assert!(!secrets.iter().any(|secret| redacted.contains(secret)), "a secret is left in {name}");
+        measure(criterion, &format!("dense/{name}"), &text, run);
+    }
+}
+
 fn near_misses(criterion: &mut Criterion) {
     let redactor = Redactor::default();
     let line = "max_tokens=4096 secretName: tls token=${TOKEN} task-sk-runner hf_hub_download_timeout \
@@ -66,6 +82,6 @@ fn start_up(criterion: &mut Criterion) {
 criterion_group! {
     name = benches;
     config = Criterion::default().warm_up_time(Duration::from_millis(300)).measurement_time(Duration::from_secs(1)).sample_size(10);
-    targets = ordinary, near_misses, start_up
+    targets = ordinary, dense_kinds, near_misses, start_up
 }
 criterion_main!(benches);

@@ -17,6 +17,12 @@ pub(crate) fn random(rng: &mut Rng, len: usize) -> String {
     (0..len).map(|_| rng.alphanumeric()).collect()
 }
 
+/// Words of five to eight small letters, which stand for names that a user adds.
+pub fn made_up_words() -> impl Iterator<Item = String> {
+    let mut rng = Rng::with_seed(5);
+    std::iter::repeat_with(move || (0..rng.usize(5..=8)).map(|_| rng.lowercase()).collect())
+}
+
 /// Logs of a web service, a JVM and a cluster, with no secret in them.
 pub fn generate(lines: usize) -> String {
     let mut rng = Rng::with_seed(1);

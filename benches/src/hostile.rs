@@ -5,6 +5,11 @@ use base64::prelude::BASE64_STANDARD;
 
 /// Each input's name, and about `len` bytes of it.
 pub fn inputs(len: usize) -> Vec<(&'static str, String)> {
+    units().map(|(name, unit)| (name, unit.repeat(len / unit.len()))).collect()
+}
+
+/// Each input's name, and what it repeats.
+pub fn units() -> impl Iterator<Item = (&'static str, String)> {
     let twice_encoded = BASE64_STANDARD.encode(BASE64_STANDARD.encode("pwd=a pwd=b pwd=c")) + " ";
     let units = [
         ("shortest secrets", "pwd=a "),
@@ -50,5 +55,5 @@ pub fn inputs(len: usize) -> Vec<(&'static str, String)> {
         ("piped passwords", "pass : e| sudo -S"),
         ("secrets in base64 in base64", &twice_encoded),
     ];
-    units.iter().map(|(name, unit)| (*name, unit.repeat(len / unit.len()))).collect()
+    units.map(|(name, unit)| (name, unit.to_owned())).into_iter()
 }

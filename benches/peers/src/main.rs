@@ -15,8 +15,8 @@ use std::time::Instant;
 use std::{env, fs};
 
 use race::Race;
-use stanchion_benches::{corpus, hostile};
-use stanchion_redact::{Pii, Redactor, RuleSet};
+use stanchion_benches::{corpus, dense, hostile};
+use stanchion_redact::{Pii, Redactor, Rule, RuleSet};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -77,7 +77,8 @@ fn compare(logs: &str, config: &str) -> Result<String> {
     let (leakguard, veloci, datadog) =
         (products::leakguard(), products::veloci(), products::datadog(config)?);
 
-    let hostile = hostile::inputs(256 << 10);
+    let (hostile, dense) = (hostile::inputs(256 << 10), dense::inputs(1000));
+    let (with_keys, with_keys_and_prefixes) = (enlarged(500, 0)?, enlarged(500, 500)?);
     let mut race = Race::default();
     race.enter("stanchion", text.len(), || ours.redact(&text).len());
     race.enter("vectorscan 219", text.len(), || vectorscan_219(&text));
@@ -92,6 +93,18 @@ fn compare(logs: &str, config: &str) -> Result<String> {
     race.enter("stanchion gitleaks", text.len(), || with_gitleaks.redact(&text).len());
     race.enter("stanchion json", json.len(), || ours.redact_json(&json).map_or(0, |json| json.len()));
     race.enter("serde_json", json.len(), || json.lines().map(products::parse_and_print).sum());
+    race.enter("stanchion 500 keys", text.len(), || with_keys.redact(&text).len());
+    race.enter("stanchion 500 keys and prefixes", text.len(), || with_keys_and_prefixes.redact(&text).len());
+    for dense::Dense { name, is_json, text, .. } in &dense {
+        let ours = &ours;
+        race.enter(name, text.len(), move || {
+            if *is_json {
+                ours.redact_json(text).map_or(0, |json| json.len())
+            } else {
+                ours.redact(text).len()
+            }
+        });
+    }
     for (name, input) in &hostile {
         let ours = &ours;
         race.enter(name, input.len(), move || ours.redact(input).len());
@@ -102,18 +115,21 @@ fn compare(logs: &str, config: &str) -> Result<String> {
     let fastest_other = speeds.fastest(["leakguard", "veloci", "datadog"]);
     let worst = speeds.slowest(hostile.iter().map(|(name, _)| *name));
     println!();
-    for (ours, theirs) in [
+    let ratios = [
         ("stanchion", "vectorscan 219"),
         ("stanchion", "vectorscan 221"),
         ("stanchion per line", "vectorscan 219 per line"),
         ("stanchion per line", "vectorscan 221 per line"),
         ("stanchion", fastest_other),
-        (worst, "leakguard"),
+        (worst, "stanchion"),
+        ("stanchion 500 keys", "stanchion"),
+        ("stanchion 500 keys and prefixes", "stanchion"),
         ("stanchion pii", "stanchion"),
         ("stanchion json", "serde_json"),
         ("stanchion gitleaks", "vectorscan 221"),
-    ] {
-        println!("{:>8.2}x  {ours} / {theirs}", speeds.ratio(ours, theirs));
+    ];
+    for (ours, theirs) in ratios.into_iter().chain(dense.iter().map(|kind| (kind.name, "stanchion"))) {
+        println!("{:>9.4}x  {ours} / {theirs}", speeds.ratio(ours, theirs));
     }
     println!("{:>7} us  start-up in a fresh process", start_up()?);
     let rows = [
@@ -125,6 +141,15 @@ fn compare(logs: &str, config: &str) -> Result<String> {
         ("Datadog's scanner", "datadog"),
     ];
     Ok(chart::bars("MB/s on real logs, one core", &rows.map(|(label, name)| (label, speeds.of(name)))))
+}
+
+/// The default rules, with so many more sensitive keys and rules for a token's prefix.
+fn enlarged(keys: usize, prefixes: usize) -> Result<Redactor> {
+    let mut words = corpus::made_up_words();
+    let builder =
+        words.by_ref().take(keys).fold(Redactor::builder(), |builder, key| builder.sensitive_key(key));
+    let rule = |prefix: String| Rule::new(&prefix, format!("{prefix}_[0-9A-Za-z]{{32}}"));
+    Ok(words.take(prefixes).map(rule).fold(builder, |builder, rule| builder.rule(rule)).build()?)
 }
 
 /// The median of 21 processes, in microseconds.

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::starts_word;
 use crate::text::Peek;
-use crate::text::class::{ALNUM, HEX, WORD};
+use crate::text::class::{ALNUM, DIGIT, HEX, WORD};
 use crate::text::words::WordSet;
 
 /// In a user agent, their versions have four parts.
@@ -30,7 +30,8 @@ pub(super) fn v4(text: &[u8], at: usize) -> Option<Range<usize>> {
         end = octet_end(text, end + 1).filter(|_| text.at(end) == b'.')?;
     }
     // A version such as 1.2.3.4.5 or v1.2.3.4 is no address.
-    let goes_on = ALNUM.has(text.at(end)) || text.at(end) == b'.' && text.at(end + 1).is_ascii_digit();
+    let has_fifth = text.at(end) == b'.' && text.at(end + 1).is_ascii_digit();
+    let goes_on = ALNUM.has(text.at(end)) || has_fifth && !is_in_packet_line(text, start..end);
     let lead = text.before(start);
     let is_inside = lead == b'.' && text.before(start - 1).is_ascii_digit()
         || ALNUM.has(lead) && !starts_word(text, start);
@@ -39,6 +40,11 @@ pub(super) fn v4(text: &[u8], at: usize) -> Option<Range<usize>> {
     // These name no machine, and say how a service listens.
     let is_local = text.has(start, "127.") || text[start..end] == *b"0.0.0.0";
     (!goes_on && !is_inside && !is_browser && !is_local).then_some(start..end)
+}
+
+/// `tcpdump` writes a port after a dot, as in `10.0.0.7.5432 > 10.0.0.9.51234:`.
+fn is_in_packet_line(text: &[u8], address: Range<usize>) -> bool {
+    text.has_before(address.start, " > ") || text.has(DIGIT.end_within(text, address.end + 1, 5), " > ")
 }
 
 /// The address with its `::` at `at`, or with no `::` and its first colon there.

@@ -107,6 +107,7 @@ impl Position<'_, '_> {
             ["passwords", "secrets", "tokens", "keys"].iter().any(|end| map.has_before(map.len(), end));
         let sensitivity = match key.sensitivity {
             _ if DESCRIPTORS.has(last) || self.reader.names.is_exempt(name) => return Role::Plain,
+            Doubtful if map.has_before(map.len(), "secrets") => Likely,
             sensitivity if is_plural || QUALIFIERS.has(name) => sensitivity,
             Password => Likely,
             Doubtful => return Role::Plain,
