@@ -19,6 +19,8 @@ const SHORT: usize = 32 << 10;
 const LONG: usize = 16 * SHORT;
 /// Linear time gives 1, and quadratic time 16.
 const MAX_GROWTH: f64 = 4.0;
+/// It ends the last word, and closes what is open, so that what waits for that is measured too.
+const TAIL: &str = " end\" end' end)\n";
 const KEPT: usize = 24;
 const MAX_UNIT_CHARS: usize = 40;
 
@@ -37,7 +39,7 @@ const ROUTES: [Route; 3] = [
 
 /// Nanoseconds a byte. It is the least of some tries, since other work on the machine only adds time.
 fn cost(redactor: &Redactor, (_, run): Route, unit: &str, len: usize, tries: usize) -> f64 {
-    let text = unit.repeat(len / unit.len());
+    let text = unit.repeat(len / unit.len()) + TAIL;
     let once = |_| {
         let start = Instant::now();
         black_box(run(redactor, black_box(&text)));

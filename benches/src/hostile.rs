@@ -46,13 +46,17 @@ pub fn units() -> impl Iterator<Item = (&'static str, String)> {
         ("colour codes", "\x1b[m"),
         ("percent escapes", "%25 "),
         ("base64 of text", "YWJjZGVmZ2hpamts "),
-        // Found by hill climbing. Each mask changes the verdict next to it, so the text is searched up to four times.
+        // Found by the `slow` benchmark. In the first few, each mask changes the verdict next to it.
         ("masks that uncover secrets", "- -password \\n"),
         ("masks that join words", ". PASS:\\n"),
         ("paths that hold keys", "PWD=/h"),
         ("secrets beside escapes", "pwd:u,auth=%20"),
         ("stray quotes", " 'PASS"),
         ("piped passwords", "pass : e| sudo -S"),
+        ("keys in a word that ends its line", "ne:pwd09"),
+        ("escaped quotes after keys", "token:a b\\\"}"),
+        ("stray closing brackets", "mysql -pa} "),
+        ("headings on one line", "  PASS "),
         ("secrets in base64 in base64", &twice_encoded),
     ];
     units.map(|(name, unit)| (name, unit.to_owned())).into_iter()

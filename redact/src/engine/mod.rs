@@ -24,7 +24,7 @@ mod settle;
 pub(crate) mod span;
 mod wrappers;
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use regex_automata::util::pool::Pool;
@@ -53,7 +53,8 @@ pub(crate) struct Engine {
     pub(crate) pii: Kinds,
     /// In order.
     pub(crate) disabled: Vec<RuleId>,
-    pub(crate) allowed: HashSet<Vec<u8>>,
+    /// Not hashed, since a lookup must not read all of a long value.
+    pub(crate) allowed: BTreeSet<Vec<u8>>,
     pub(crate) replacer: Replacer,
     pub(crate) masks: Masks,
     pub(crate) decode_depth: u8,
@@ -73,7 +74,7 @@ impl Engine {
             known: None,
             pii: Kinds::default(),
             disabled: Vec::new(),
-            allowed: HashSet::new(),
+            allowed: BTreeSet::new(),
             replacer: Replacer::default(),
             masks: Masks::default(),
             decode_depth: DEFAULT_DECODE_DEPTH,

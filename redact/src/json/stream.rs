@@ -253,13 +253,16 @@ impl JsonStream {
 
     /// Returns how much of `source` it released.
     fn release_from(&mut self, source: &[u8], is_last: bool, out: &mut Vec<u8>) -> Result<usize, JsonError> {
-        // Documents that follow each other are searched together.
-        let mut documents = 0..0;
+        // Documents that follow each other are searched together, and so are other lines.
+        let (mut documents, mut text) = (0..0, 0..0);
         while documents.end < source.len()
             && let Some((len, is_document)) = self.next_unit(source, documents.end, is_last)
         {
             let unit = documents.end..documents.end + len;
             let is_too_long = len.max(self.parser.at) > self.options.max_document_bytes;
+            if (is_document || is_too_long) && !text.is_empty() {
+                self.text.push(&source[std::mem::take(&mut text)], out);
+            }
             if is_document && !is_too_long {
                 if std::mem::take(&mut self.is_in_text) {
                     self.text.release_all(out);
@@ -273,22 +276,22 @@ impl JsonStream {
                     self.refuse(out)?;
                     unit.start + self.skip(&source[unit.start..])
                 } else {
-                    self.push_line(source, unit.clone(), out);
+                    self.note_line(source, unit.clone(), out);
+                    text = if text.is_empty() { unit.start } else { text.start }..unit.end;
                     unit.end
                 };
                 documents = end..end;
             }
             self.parser.reset();
         }
+        self.text.push(&source[text], out);
         self.push_documents(&source[documents.clone()], out);
         Ok(documents.end)
     }
 
     fn push_documents(&mut self, whole: &[u8], out: &mut Vec<u8>) {
         if !whole.is_empty() {
-            self.with_documents(out, |documents, written| {
-                documents.push_whole(whole, whole.len() >= STEP / 2, written)
-            });
+            self.with_documents(out, |documents, written| documents.push_whole(whole, written));
         }
     }
 
@@ -323,7 +326,8 @@ impl JsonStream {
         Some((lines::next(rest, first), false))
     }
 
-    fn push_line(&mut self, source: &[u8], line: std::ops::Range<usize>, out: &mut Vec<u8>) {
+    /// Takes note of a line that is no JSON.
+    fn note_line(&mut self, source: &[u8], line: std::ops::Range<usize>, out: &mut Vec<u8>) {
         self.with_documents(out, |documents, written| documents.release_all(written));
         let content = lines::content(source, line.start);
         let is_indented = content.start > lines::skip_bom(source, line.start);
@@ -336,7 +340,6 @@ impl JsonStream {
         self.is_in_text |= !content.is_empty();
         self.text_lines += usize::from(!content.is_empty());
         self.lines += 1;
-        self.text.push(&source[line], out);
     }
 }
 

@@ -14,9 +14,10 @@ pub(crate) const WINDOW_BYTES: usize = 2 << 20;
 /// Held text up to this length is searched again whenever a line ends.
 const SHORT_HOLD: usize = 4096;
 /// Beyond that, each new byte pays for searching this many held ones, which keeps time linear.
-const CREDIT_PER_BYTE: usize = 32;
-/// Input that comes in large pieces has nobody waiting for its next line, and pays for less.
-const BULK_CREDIT_PER_BYTE: usize = 2;
+const CREDIT_PER_BYTE: usize = 2;
+/// Somebody may be waiting for a piece as short as a line, so the first bytes of each piece pay for many more.
+const LINE_BYTES: usize = 128;
+const LINE_CREDIT_PER_BYTE: usize = 30;
 /// A line that is unlikely to end a block leaves this many searches' worth of credit for one that may.
 const RESERVE: usize = 16;
 
@@ -63,18 +64,17 @@ impl Window {
 
     /// Takes any piece of text.
     pub(crate) fn push(&mut self, mut input: &[u8], out: &mut impl Outlet) {
-        let is_bulk = input.len() >= STEP / 2;
         while !input.is_empty() {
             let step;
             (step, input) = input.split_at(input.len().min(STEP).min(WINDOW_BYTES - self.held.len()));
-            self.push_whole(step, is_bulk, out);
+            self.push_whole(step, out);
         }
     }
 
     /// Takes a piece that is not cut, however long it is.
-    pub(crate) fn push_whole(&mut self, step: &[u8], is_bulk: bool, out: &mut impl Outlet) {
+    pub(crate) fn push_whole(&mut self, step: &[u8], out: &mut impl Outlet) {
         self.held.extend_from_slice(step);
-        let earned = step.len() * if is_bulk { BULK_CREDIT_PER_BYTE } else { CREDIT_PER_BYTE };
+        let earned = step.len() * CREDIT_PER_BYTE + step.len().min(LINE_BYTES) * LINE_CREDIT_PER_BYTE;
         self.credit = (self.credit + earned).min(4 * RESERVE * WINDOW_BYTES);
         let engine = Arc::clone(&self.engine);
         let mut desk = engine.desks.get();

@@ -218,8 +218,8 @@ pub(super) fn wrapped(
         return end;
     }
     if key.link == Link::Colon
-        && text[first.clone()].contains(&b' ')
         && is_wide(text, end)
+        && text[first.clone()].contains(&b' ')
         && !exemptions::applies(text, key, first, false, reader.masks)
     {
         return indented(

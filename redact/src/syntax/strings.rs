@@ -42,6 +42,10 @@ pub(crate) fn can_follow_string(text: &[u8], at: usize) -> bool {
 /// The string that opens at `open`, if it closes on its line.
 #[inline]
 pub(crate) fn string_at(text: &[u8], open: usize) -> Option<Quoted> {
+    // Escaped quotes close nothing either, so each would be read to the end of its line.
+    if text.before(open) == b'\\' {
+        return None;
+    }
     let (quote, start) = (text.at(open), open + 1);
     let first = next_special(text, start, quote);
     let string = |(end, spelling)| Quoted { content: start..end, quote, spelling };

@@ -381,7 +381,7 @@ fn phrase_end(reader: &mut Reader<'_>, key: &Key, first: Range<usize>) -> usize 
     let is_followed = text.at(text.skip_at_most(first.end, 4, |byte| b",;)]}'\"\\".contains(&byte))) == b' ';
     if !is_followed
         || !matches!(key.link, Link::Equals | Link::SpacedEquals | Link::Colon)
-        || first.is_empty()
+        || !(1..REACH).contains(&first.len())
         || is_note(&text[first.clone()])
     {
         return first.end;

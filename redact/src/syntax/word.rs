@@ -8,7 +8,7 @@ use crate::text::class::{ALNUM, Class, DOTTED, LETTER, closer_of, is_blank, is_b
 use crate::text::escapes::spelled_quote_len;
 use crate::text::wordiness::reads_as_name;
 use crate::text::words::is_plain_word;
-use crate::text::{Peek, lines};
+use crate::text::{Peek, find, lines};
 use crate::vocab::prose::FIELD_STARTS;
 
 /// What ends a word in no setting.
@@ -16,6 +16,7 @@ static INNER: Class =
     Class::new("\0- \"'`&,;<>()[]{}\\#^$|").complement().without(0xe2).without(0xe3).without(0xef);
 /// How far back an opening bracket is looked for, and how far ahead a closing one.
 const REACH: usize = 160;
+const MAX_DEPTH: i32 = 8;
 /// The end of a longer word is remembered.
 const LONG: usize = 256;
 
@@ -151,11 +152,18 @@ fn is_punctuation(text: &[u8], at: usize) -> bool {
 
 /// Whether a bracket that `closer` would close is open before the word.
 fn is_enclosed(text: &[u8], start: usize, closer: u8) -> bool {
-    let mut depth = 0;
-    text[lines::start_within(text, start, 4 * REACH)..start].iter().rev().any(|&byte| {
-        depth += i32::from(byte == closer) - i32::from(closer_of(byte) == Some(closer));
-        depth < 0
-    })
+    let opener = if closer == b')' { b'(' } else { closer - 2 };
+    let (mut end, mut depth) = (start, 0);
+    while let Some(at) = find::last(text, start.saturating_sub(4 * REACH)..end, [opener, closer, b'\n'])
+        .filter(|&at| text[at] != b'\n')
+    {
+        (end, depth) = (at, depth + if text[at] == closer { 1 } else { -1 });
+        // Many closers and no opener is no syntax.
+        if !(0..MAX_DEPTH).contains(&depth) {
+            break;
+        }
+    }
+    depth < 0
 }
 
 /// A `$` that ends a word and its line is the word's own, unless the word is a mask.

@@ -4,7 +4,10 @@ use crate::support::{assert_masks, input_and_output};
 
 const EXAMPLES: [(Pii, &str); 7] = [
     (Pii::Email, "to <«ada.l+x@mail.example.com»>, «josé@example.org». git@example.com:a logo@2x.png a@b"),
-    (Pii::Ipv4, "«10.0.0.1»:80 /«192.168.1.254», 1.2.3.4.5 v1.2.3.4 256.1.1.1 Chrome/120.0.0.0"),
+    (
+        Pii::Ipv4,
+        "«10.0.0.1»:80 /«192.168.1.254», 1.2.3.4.5 v1.2.3.4 256.1.1.1 Chrome/120.0.0.0 «10.0.0.7».5432 > «10.0.0.9».80: 127.0.0.1",
+    ),
     (
         Pii::Ipv6,
         "[«2001:db8::1»]:443 «fe80::1»%eth0 «2001:db8:0:0:0:0:2:1» 12:30:45 std::vec aa:bb:cc:dd:ee:ff",
