@@ -15,7 +15,7 @@ static MESSAGE_WORDS: WordSet = WordSet::new(
      successful successfully valid accepted changed updated reset set found provided present mismatch needs
      none empty cached loaded created deleted skipping retrying request response server client operation
      policy prompt login change check expiry verification validation hash manager store less as when which while
-     elif else class case except your you we optional either whether instead then but via per random option options",
+     elif else class case except your you we optional either whether instead then but via per random option options return returns",
 );
 
 /// Message words that are a whole message, as in "token: expired".

@@ -19,6 +19,11 @@ exemptions! {
     "a keyword", BARE | NO_DIGIT, is_keyword, keeps "token = await fetch()", masks "token=«await»";
     "a type", BARE, is_type, keeps "secret: &[u8], token: String", masks "secret: «Vec8!x»";
     "a variable", BARE, is_variable, keeps "connect(user=user, password=password)", masks "Config(password=«letmein», port=1)";
+    "a field's new value", BARE | NO_DIGIT, is_assigned_to_field, keeps "self.password = entered", masks "db.password = «entered»";
+    "a type's definition", BARE, |it| it.key.link == Link::SpacedEquals && it.text.has_before(it.key.start(), "type "),
+        keeps "type Credentials = i64;", masks "Credentials = «i64x9Kq»;";
+    "a joint", NAMED | NO_DIGIT, |it| it.value.len() < 3 && it.is_quoted && it.text.has(it.range.end + 1, ".join("),
+        keeps "token = ', '.join(parts)", masks "token = '«k,»'";
     "a macro's fragment", BARE | NO_DIGIT, |it| it.text.before(it.key.start()) == b'$' && it.text.before(it.range.start) == b':',
         keeps "($token:ident) => {", masks "token:«ident»";
     "a lexer's token", NAMED | NO_DIGIT, is_lexeme, keeps "token = \"else\"", masks "token = \"«letmein»\"";
@@ -125,7 +130,7 @@ impl Path {
     /// `jwt.PyJWK(`, whatever its arguments are.
     fn calls_method(&self, text: &[u8]) -> bool {
         let (root, rest) = (&text[self.root.clone()], &text[self.root.end..self.end]);
-        let is_method = rest.len() > 3 && rest[0] == b'.' && LETTER.covers(&rest[1..]);
+        let is_method = rest.len() > 3 && rest.split(|&byte| byte == b'.').all(|name| LETTER.covers(name));
         text.at(self.end) == b'(' && is_method && root.len() > 2 && root.iter().all(u8::is_ascii_lowercase)
     }
 
@@ -248,9 +253,11 @@ fn is_variable(it: &Candidate<'_>) -> bool {
     let is_argument = key.link == Link::Equals
         && is_indented
         && (lines::is_finished(text, text.skip_blanks(end) + 1) || is_in_statement(text, key));
+    let is_in_call = || text.has_before(key.start(), ", ") && text.at(end) == b')' && reads_as_words(name);
     let is_word = is_plain_word(name)
-        && (key.link == Link::SpacedEquals || is_argument || key.sensitivity != Password && is_spaced);
-
+        && (key.link == Link::SpacedEquals
+            || is_argument
+            || key.sensitivity != Password && (is_spaced || is_in_call()));
     let is_operand = is_closed && is_spelled(text, first) && (is_usual || is_compound || is_word);
     let is_assigned = key.link == Link::SpacedEquals && is_in_statement(text, key) && (is_last || is_closed);
     // The last argument of a call that is closed on the next line.
@@ -306,6 +313,14 @@ fn is_declaration(text: &[u8], key: &Key) -> bool {
         &text[WORD.start_within(text, lead, 6)..lead],
         b"let" | b"const" | b"var" | b"mut" | b"val" | b"type"
     )
+}
+
+/// A program has to quote a literal, so a bare word that it assigns to a field or an entry is a name.
+fn is_assigned_to_field(it: &Candidate<'_>) -> bool {
+    let is_entry = it.key.quote.is_some() && it.text.before(it.key.start()) == b'[';
+    let is_field = it.name.has_any(0, &["self.", "this.", "cls."])
+        || it.name.at(0) == b'.' && it.text.before(it.key.start()) == b')';
+    (is_entry || is_field) && it.text.has_before(it.range.start, " = ") && is_plain_word(it.word)
 }
 
 /// Whether what stands before a name shows it to be in a program, and not in a file of settings.

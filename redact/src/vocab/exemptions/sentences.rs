@@ -60,7 +60,10 @@ fn is_verdict(it: &Candidate<'_>) -> bool {
 fn is_rest_of_message(it: &Candidate<'_>) -> bool {
     let starts_passphrase =
         matches!(it.word, b"a" | b"an" | b"the" | b"this" | b"open") && starts_text(it.text, it.key.start());
-    follows_colon(it) && is_message_word(letters(it.word)) && goes_on(it) && !starts_passphrase
+    (follows_colon(it) || it.text.has_before(it.range.start, " -> "))
+        && is_message_word(letters(it.word))
+        && goes_on(it)
+        && !starts_passphrase
 }
 
 /// A sentence, as in a docstring, a form's label or an error's text.

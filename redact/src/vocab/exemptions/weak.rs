@@ -152,8 +152,9 @@ fn is_quantity(it: &Candidate<'_>) -> bool {
     let is_duration =
         end < 7 && matches!(&it.value[end..], b"ms" | b"ns" | b"us") && it.key.sensitivity == Credential;
     let is_counted = it.key.sensitivity == Credential && it.name_ends("token") || it.is_named("pass");
-    let is_small =
-        end == it.word.len() && end < 4 && !it.is_quoted || it.word.len() <= 4 && it.word.has(0, "0x");
+    let is_small = end == it.word.len() && end < 4 && !it.is_quoted
+        || it.word.len() <= 4 && it.word.has(0, "0x")
+        || it.word.len() <= 10 && it.word.has(0, "0x000");
     // `kubectl describe` prints the size of each entry.
     let is_size = end == it.word.len() && it.text.has_any(it.word_end(), &[" bytes", " bit"]);
     let is_code = it.key.sensitivity == Credential && it.key.link == Link::SpacedEquals && it.value.len() < 4;

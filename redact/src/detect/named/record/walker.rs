@@ -203,11 +203,9 @@ impl Walker<'_, '_> {
             && text.at(LETTER.end(text, field.start)) == b' '
             && STATEMENT_WORDS.has(&text[field.start..LETTER.end(text, field.start)])
         {
-            let under_key = self
-                .walks
-                .frames
-                .iter_mut()
-                .filter(|frame| frame.is_braced && matches!(frame.role, Role::Under(_)));
+            let under_key = self.walks.frames.iter_mut().filter(|frame| {
+                matches!(frame.role, Role::Under(_)) && (frame.is_braced || text.before(field.start) == b'[')
+            });
             under_key.for_each(|frame| frame.role = Role::Plain);
         }
         let kind = names.field(if is_text { b"value" } else { name });
