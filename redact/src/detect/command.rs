@@ -10,7 +10,7 @@ use crate::syntax::arguments::{Argument, Arguments, argument};
 use crate::syntax::reader::Reader;
 use crate::syntax::value::{self, Value, Within};
 use crate::text::Peek;
-use crate::text::class::{ALNUM, Class, DOTTED, URL_SAFE, is_break, is_quote};
+use crate::text::class::{ALNUM, Class, DOTTED, LETTER, URL_SAFE, is_break, is_quote};
 use crate::text::escapes::trim_escape;
 use crate::text::words::WordMap;
 use crate::vocab::keys::Sensitivity;
@@ -18,7 +18,9 @@ use crate::vocab::programs::{PROGRAMS, Takes};
 use crate::vocab::rule::RuleId;
 use crate::vocab::{Key, Link};
 
-const MAX_ARGUMENTS: usize = 64;
+const MAX_ARGUMENTS: usize = 1024;
+/// A program that takes its secret as the last operand has few.
+const MAX_OPERANDS: usize = 16;
 /// The row of any name that ends in `.exe`.
 const WINDOWS: u16 = u16::MAX;
 
@@ -74,10 +76,7 @@ impl Detector for Command {
             None => start..found.end,
         };
         followed.retain(|&(_, end)| end > found.start);
-        // `-u mysql` and `--name mongo` name a user and a container.
-        let flag = text.skip_back(name.start.saturating_sub(1), 16, |byte| URL_SAFE.has(byte));
-        let is_flags_value = text.has_any(flag, &["-u ", "-h ", "-d ", "--name ", "--user ", "--host "]);
-        if !is_flags_value && followed.iter().all(|&(other, _)| other != row) {
+        if !is_flags_value(text, name.start) && followed.iter().all(|&(other, _)| other != row) {
             let end = arguments(reader, name, PROGRAMS[usize::from(row)].flags, out);
             followed.push((row, end));
         }
@@ -86,6 +85,21 @@ impl Detector for Command {
     fn reset(followed: &mut Self::State) {
         followed.clear();
     }
+}
+
+/// `-u mysql` and `--name mongo` name a user and a container.
+fn is_flags_value(text: &[u8], start: usize) -> bool {
+    let flag = text.skip_back(start.saturating_sub(1), 16, |byte| URL_SAFE.has(byte));
+    text.has_any(flag, &["-u ", "-h ", "-d ", "--name ", "--user ", "--host "])
+}
+
+/// `-su` ends in `-u`.
+fn ends_cluster(word: &[u8], flag: &str) -> bool {
+    flag.len() == 2
+        && (3..=6).contains(&word.len())
+        && word[0] == b'-'
+        && LETTER.covers(&word[1..])
+        && word.last() == flag.as_bytes().last()
 }
 
 fn names() -> impl Iterator<Item = (&'static str, u16)> {
@@ -116,9 +130,14 @@ fn arguments(
 ) -> usize {
     let (text, mut arguments) = (reader.text, Arguments::after(name.clone()));
     let (mut used, mut operands, mut last, mut end) = (0u32, 0, None, name.end);
-    for _ in 0..MAX_ARGUMENTS {
+    let takes_last = flags.iter().any(|(_, takes)| matches!(takes, Takes::Last(_)));
+    for _ in 0..if takes_last { MAX_OPERANDS } else { MAX_ARGUMENTS } {
         let Some(given) = arguments.next(reader) else { break };
         let word = &text[given.content.clone()];
+        // The program's next mention reads what follows it.
+        if !takes_last && is_mention(text, &name, &given) {
+            break;
+        }
         let is_flag =
             word.at(0) == b'-' || word.at(0) == b'/' && word.len() > 1 && !word[1..].contains(&b'/');
         for (index, &(flag, takes)) in flags.iter().enumerate() {
@@ -128,6 +147,7 @@ fn arguments(
                 Takes::Last(_) => flag.is_empty() || is_flag && word.contains(&flag.as_bytes()[1]),
                 _ if flag.is_empty() => !is_flag,
                 Takes::Apart => word == flag.as_bytes(),
+                Takes::User(_) if ends_cluster(word, flag) => true,
                 _ => {
                     word.starts_with(flag.as_bytes())
                         && (flag.len() == 2
@@ -137,7 +157,11 @@ fn arguments(
             };
             if is_given && !is_spent {
                 used |= u32::from(!flag.is_empty() || takes != Takes::User(b'/')) << index;
-                let skipped = flag.len() + usize::from(flag.len() > 2 && word.at(flag.len()) == b'=');
+                let skipped = if ends_cluster(word, flag) && !word.starts_with(flag.as_bytes()) {
+                    word.len()
+                } else {
+                    flag.len()
+                } + usize::from(flag.len() > 2 && word.at(flag.len()) == b'=');
                 let taken = match takes {
                     Takes::Last(_) => None,
                     _ if word.len() > skipped => Some((given.clone(), skipped)),
@@ -167,6 +191,10 @@ fn arguments(
         claim(reader, &name, &last, 0, Takes::Next, out);
     }
     end
+}
+
+fn is_mention(text: &[u8], name: &Range<usize>, given: &Argument) -> bool {
+    text[given.start..given.end] == text[name.clone()] && !is_flags_value(text, given.start)
 }
 
 /// Claims what follows the first `skipped` bytes of an argument.

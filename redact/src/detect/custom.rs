@@ -88,6 +88,26 @@ impl CustomRules {
         }
     }
 
+    /// Runs only the rules whose keyword may stand apart from their secret.
+    pub(crate) fn find_by_lasting_keywords(&self, reader: &mut Reader<'_>, out: &mut dyn Claims) {
+        let (text, mut line, mut reached) = (reader.text, Line::default(), Vec::new());
+        let Some(triggers) = self
+            .triggers
+            .as_ref()
+            .filter(|_| self.rules.iter().any(|rule| !rule.lasting_keywords.is_empty()))
+        else {
+            return;
+        };
+        triggers.find(text, |trigger, index| {
+            if !self.rules[usize::from(index)].lasting_keywords.is_empty() {
+                if trigger.start >= line.end {
+                    line = Line::around(text, trigger.start);
+                }
+                self.run_below(reader, index, &line, &mut reached, out);
+            }
+        });
+    }
+
     /// Runs the rule whose trigger is at `at`, unless it has run on this line or its anchor fails there.
     fn follow(&self, text: &[u8], index: u16, at: usize, line: &mut Line, out: &mut dyn Claims) {
         let (word, bit) = (line.has_run.get_mut(index as usize / 64), 1 << (index % 64));

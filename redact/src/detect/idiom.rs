@@ -62,7 +62,7 @@ impl Pattern {
     /// What can come right after its anchor.
     fn followers(&self) -> &'static Class {
         static QUOTE: Class = Class::new(" \t\"");
-        static PUNCTUATION: Class = Class::new(" \t:=[]");
+        static PUNCTUATION: Class = Class::new(" \t:=[](");
         match &self.after[0] {
             Part::Words(words) if words[0] == "\"" => &QUOTE,
             Part::Words(words) if PUNCTUATION.has(words[0].as_bytes()[0]) => &PUNCTUATION,

@@ -262,6 +262,10 @@ fn is_token(word: &[u8]) -> bool {
     if word.len() < MIN_ANNOUNCED_LEN || evidence::is_public(word) {
         return false;
     }
+    // Microsoft Entra marks its secrets inside.
+    if (37..=40).contains(&word.len()) && word[4..6] == *b"Q~" {
+        return true;
+    }
     // A prefix is up to three short words, each in one case.
     let mut body = 0;
     for _ in 0..3 {

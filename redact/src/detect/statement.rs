@@ -11,15 +11,17 @@ use crate::syntax::margin::Margin;
 use crate::syntax::reader::Reader;
 use crate::syntax::strings::{next_unescaped, string_at};
 use crate::syntax::value::Value;
-use crate::text::class::{ALNUM, BLANK, Class, WORD, is_break};
+use crate::text::class::{BLANK, Class, WORD, is_break};
 use crate::text::{Peek, lines};
 use crate::vocab::idioms::STATEMENTS;
 use crate::vocab::rule::RuleId;
 use crate::vocab::{Key, Link};
 
 /// Words and names, with any dialect's quotes.
-static NAMES: Class = Class::new("0-9a-zA-Z_.$ \t`\"[]");
+static NAMES: Class = Class::new("\0-\x08\n-\x1f!#%-,/:-@\\^{-\x7f").complement();
 const MAX_COLUMNS: usize = 1024;
+/// The most words and names that are skipped before the columns, and before the rows, in bytes.
+const MAX_LEAD: usize = 160;
 
 pub(super) struct Statement;
 
@@ -40,8 +42,8 @@ impl Detector for Statement {
 
     #[inline]
     fn glance(text: &[u8], found: &Range<usize>, _: u16) -> bool {
-        let next = NAMES.end_within(text, found.end, if text.has(found.start, "key") { 1 } else { 160 });
-        let is_broken = is_break(text.at(next)) && text.has(found.end, " into ");
+        let next = NAMES.end_within(text, found.end, if text.has(found.start, "key") { 1 } else { MAX_LEAD });
+        let is_broken = is_break(text.at(next)) && text.has(found.end, " into");
         text.at(found.end) == b' '
             && !WORD.has(text.before(found.start))
             && (text.at(next) == b'(' || is_broken)
@@ -66,7 +68,11 @@ fn statement(
     out: &mut dyn Claims,
 ) -> Option<()> {
     let (text, margin) = (reader.text, Margin::before(word.start));
-    let mut at = reader.skip_layout(&margin, NAMES.end(text, word.end)).filter(|&at| text[at] == b'(')?;
+    let mut at = reader.skip_layout(&margin, NAMES.end_within(text, word.end, MAX_LEAD))?;
+    if text.has(word.end, " into") {
+        at = reader.skip_layout(&margin, NAMES.end_within(text, at, MAX_LEAD))?;
+    }
+    at = Some(at).filter(|&at| text[at] == b'(')?;
     columns.keys.clear();
     while text.at(at) != b')' {
         let start = reader.skip_layout(&margin, at + 1)?;
@@ -94,8 +100,9 @@ fn statement(
         claim_cells(&columns.keys, cells(text, next + 2..end, delimiter), out);
         None
     } else {
-        text.has(next, "value").then_some(())?;
-        rows(columns, &margin, ALNUM.end(text, next), reader, out)
+        let end = text.skip_blanks_back(NAMES.end_within(text, next, MAX_LEAD));
+        (text.has_before(end, "values") || text.has_before(end, "value")).then_some(())?;
+        rows(columns, &margin, end, reader, out)
     }
 }
 
@@ -157,12 +164,13 @@ fn rows(
                 column += usize::from(depth == 1);
                 at + 1
             }
-            _ if depth == 0 => return None,
-            b'(' => {
+            b'-' if text.has(at, "-- ") => lines::end_within(text, at, usize::MAX),
+            _ if depth == 0 => bound_parameters(reader, margin, at)?,
+            b'(' | b'[' => {
                 depth += 1;
                 at + 1
             }
-            b')' => {
+            b')' | b']' => {
                 depth -= 1;
                 at + 1
             }
@@ -180,6 +188,18 @@ fn rows(
             }
         };
     }
+}
+
+/// SQLAlchemy prints the statement with placeholders, and their values on the next line.
+fn bound_parameters(reader: &mut Reader<'_>, margin: &Margin, at: usize) -> Option<usize> {
+    const LEAD: &str = "parameters: ";
+    let (text, end) = (reader.text, lines::end_within(reader.text, at, MAX_LEAD));
+    let start = (text.before(text.skip_back(end, 1, |byte| byte == b'\r')) == b']' && text.at(end) == b'\n')
+        .then(|| reader.below(margin, at))??
+        .content
+        .start;
+    let start = start + usize::from(text.at(start) == b'[');
+    text.has(start, LEAD).then(|| text.skip_at_most(start + LEAD.len(), 1, |byte| byte == b'['))
 }
 
 /// Gives each line of the string at `open`, and returns its end.

@@ -169,7 +169,10 @@ impl Search<'_> {
         }
         match engine.custom.rules.is_empty() {
             true => {}
-            false if pass.is_json => self.each_string_alone(),
+            false if pass.is_json => {
+                self.each_string_alone();
+                engine.custom.find_by_lasting_keywords(&mut self.reader, &mut self.out);
+            }
             false => engine.custom.find(&mut self.reader, &mut self.out),
         }
     }

@@ -21,7 +21,7 @@ use crate::engine::span::Span;
 use crate::finding::{Finding, Position};
 use crate::vocab::rule::RuleId;
 
-/// The state of one source of text, such as a container's log. Made by [`Redactor::stream`].
+/// The state of one source of text, such as a container's log. Made by [`Redactor::stream`](crate::Redactor::stream).
 ///
 /// A finished line comes out at once, unless later lines could show it to be secret. An unfinished
 /// line is held until it ends.

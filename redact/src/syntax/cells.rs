@@ -81,5 +81,7 @@ pub(crate) fn is_rule(line: &[u8]) -> bool {
     let is_drawn = |three: &[u8]| {
         matches!(three, b"---" | b"===" | b"-|-" | b"-+-" | [0xe2, 0x94, 0x80 | 0x81] | [0xe2, 0x95, 0x90])
     };
-    !ALNUM.meets(sample) && sample.windows(3).any(is_drawn)
+    let is_markdown =
+        sample.contains(&b'|') && sample.contains(&b'-') && sample.iter().all(|byte| b"|:- ".contains(byte));
+    !ALNUM.meets(sample) && (is_markdown || sample.windows(3).any(is_drawn))
 }

@@ -10,7 +10,7 @@ use super::margin::{Line, Margin};
 use super::reader::Reader;
 use super::strings::string_at;
 use super::value::{self, End, Found, Within};
-use crate::text::class::{Class, is_quote, is_space};
+use crate::text::class::{Class, LETTER, is_quote, is_space};
 use crate::text::{Peek, lines};
 use crate::vocab::prose::starts_text;
 use crate::vocab::{Key, Link};
@@ -147,7 +147,8 @@ impl Walk {
         let is_root = self.brackets + self.depth == 0;
         // In a block, a line holds one field at most, and that starts it.
         let is_block = || self.fields_on_line <= 1 && (self.line.is_some() || starts_text(text, self.start));
-        if is_root && !has_comma && !is_block() && self.at < text.len() {
+        let is_in_element = text.before(self.at) == b'>';
+        if is_root && !has_comma && !is_in_element && !is_block() && self.at < text.len() {
             return None;
         }
         let line = reader.filled_below(&self.margin, self.at)?;
@@ -298,7 +299,7 @@ pub(crate) fn named(text: &[u8], start: usize, is_in_brackets: bool) -> Option<F
             return Some(Field { name, quote: None, link: Link::Element, start, value });
         }
         lead => {
-            let first = start + usize::from(lead == b':');
+            let first = after_namespace(text, start + usize::from(lead == b':'));
             let ascii = NAME.end_within(text, first, 256);
             let end = text.skip_at_most(ascii, first + 256 - ascii, |byte| {
                 NAME.has(byte) || !byte.is_ascii() && byte != 0xef
@@ -311,7 +312,10 @@ pub(crate) fn named(text: &[u8], start: usize, is_in_brackets: bool) -> Option<F
         None if text.at(next) == b'{' && next > after => (Link::SpacedEquals, next),
         found => found?,
     };
-    let is_plain = quote.is_none() && !is_space(text.at(value)) && !is_quote(text.at(value));
+    let is_plain = quote.is_none()
+        && !is_space(text.at(value))
+        && !lines::ends_at(text, value)
+        && !is_quote(text.at(value));
     let is_inside_word = match link {
         Link::Colon => is_plain && (!is_in_brackets || text.at(start).is_ascii_digit()),
         // Base64 ends in `=`, too.
@@ -321,4 +325,12 @@ pub(crate) fn named(text: &[u8], start: usize, is_in_brackets: bool) -> Option<F
         _ => false,
     };
     (!is_inside_word).then_some(Field { name, quote, link, start, value })
+}
+
+/// Skips the `android:` of `android:value="…"`.
+#[inline]
+fn after_namespace(text: &[u8], start: usize) -> usize {
+    let colon = LETTER.end_within(text, start, 12);
+    let is_attribute = text.at(colon) == b':' && text.has(LETTER.end_within(text, colon + 1, 24), "=\"");
+    if is_attribute { colon + 1 } else { start }
 }

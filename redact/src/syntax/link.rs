@@ -11,7 +11,7 @@ use crate::text::{Peek, find};
 use crate::vocab::Link;
 use crate::vocab::keys::{SETTERS, SWITCHES};
 use crate::vocab::names::MAX_NAME_LEN;
-use crate::vocab::prose::FILLERS;
+use crate::vocab::prose::{BRIDGES, FILLERS, OWNERS};
 
 /// Separators outside ASCII, and the words for "is" of scripts that put no blank round them.
 const OTHER_SEPARATORS: [&str; 9] = ["：", "＝", "是", "为", "為", "は", "는 ", "은 ", "→"];
@@ -75,9 +75,11 @@ pub(crate) fn after_name(text: &[u8], name: &Range<usize>, after: usize) -> Opti
     let next = text.skip_blanks(after);
     if !is_quoted && let Some(end) = element_end(text, name.start, after) {
         return Some((Link::Element, end));
+    } else if let Some(literal) = bridged_literal(text, after) {
+        return Some((Link::Comparison, literal));
     } else if let Some((link, end)) = separator(text, next) {
         // After a bare name, `=>` is more often a function's or a match's than a map's.
-        let is_arrow = text.has(next, "=>") && after == name.end && text.before(name.start) != b':';
+        let is_arrow = text.has_before(end, "=>") && after == name.end && text.before(name.start) != b':';
         let (link, unbolded) = (if is_arrow { Link::Comparison } else { link }, skip_closers(text, end));
         return Some((link, if is_blank(text.at(unbolded)) && link == Link::Colon { unbolded } else { end }));
     }
@@ -100,6 +102,14 @@ pub(crate) fn after_name(text: &[u8], name: &Range<usize>, after: usize) -> Opti
         _ if next == after || is_quoted && !is_quote(text.at(next)) && !text.has(next, "is ") => None,
         _ => by_words(text, name, next),
     }
+}
+
+/// The string that an operator or a method makes the value of the name before `after`.
+fn bridged_literal(text: &[u8], after: usize) -> Option<usize> {
+    let start = text.skip_blanks(text.skip_at_most(after, 2, |byte| byte == b')'));
+    let bridges = if b"|?+o{.".contains(&text.at(start)) { BRIDGES } else { &[] };
+    let literal = text.skip_blanks(start + bridges.iter().find(|bridge| text.has(start, bridge))?.len());
+    is_quote(text.at(literal)).then_some(literal)
 }
 
 /// Whether a quoted flag is one item of a list that goes on at `after`.
@@ -141,13 +151,24 @@ fn by_words(text: &[u8], name: &Range<usize>, next: usize) -> Option<(Link, usiz
         Some((Link::Blank, next + 2))
     } else if FILLERS.has(word) && matches!(text.at(end), b':' | b' ') {
         Some(if text.at(end) == b':' { (Link::Colon, end + 1) } else { (Link::Blank, end) })
-    } else if text.has_any(next, &["for ", "to "]) {
-        told_for(text, LETTER.end(text, next) + 1)
+    } else if OWNERS.has(word) && text.at(end) == b' ' {
+        told_for(text, end + 1)
+    } else if let Some(end) = aside_end(text, next) {
+        Some((Link::Nearby, end))
     } else if text.has_any(next, &["set to ", "changed to ", "reset to "]) {
         Some((Link::Nearby, end + " to ".len()))
     } else {
         (!is_break(text.at(next))).then_some((Link::Blank, next))
     }
+}
+
+/// The end of ` - `, or of ` (prod):`.
+fn aside_end(text: &[u8], at: usize) -> Option<usize> {
+    let close = (text.at(at) == b'(').then(|| find::first(text, at..at + 32, *b")\n"));
+    close
+        .filter(|&close| text.has(close, "): "))
+        .map(|close| close + 2)
+        .or(text.has(at, "- ").then_some(at + 1))
 }
 
 /// "password for ada is …", or "password for user ada: …".
@@ -198,8 +219,16 @@ pub(crate) fn name_start(text: &[u8], end: usize) -> usize {
     {
         start = DOTTED.start_within(text, lead - 1, MAX_NAME_LEN);
     }
-    let start = trim_escape(text, start).min(end);
+    let start = after_line_number(text, trim_escape(text, start).min(end)..end);
     text.skip_at_most(start, end - start, |byte| byte == b'-')
+}
+
+/// `grep` writes `file.yaml-12-` before the lines around a match.
+#[inline]
+fn after_line_number(text: &[u8], name: Range<usize>) -> usize {
+    let dash = find::first(text, find::first(text, name.clone(), [b'.'])..name.end, [b'-']);
+    let end = DIGIT.end_within(text, dash + 1, 8);
+    if end > dash + 1 && end + 1 < name.end && text[end] == b'-' { end + 1 } else { name.start }
 }
 
 /// The end of the name that has come as far as `at`.

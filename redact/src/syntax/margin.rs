@@ -3,8 +3,9 @@
 use std::cell::OnceCell;
 use std::ops::Range;
 
-use crate::text::class::{ALNUM, DIGIT, HEX, is_blank, is_break};
+use crate::text::class::{ALNUM, DIGIT, DOTTED, HEX, LETTER, is_blank, is_break};
 use crate::text::{Peek, find, lines};
+use crate::vocab::prose::LEVELS;
 
 const MAX_LEN: usize = 256;
 
@@ -44,7 +45,12 @@ impl Margin {
 
     fn prefix(&self, text: &[u8]) -> &Prefix {
         self.prefix.get_or_init(|| {
-            let start = text_start(text, self.anchor, MAX_LEN).unwrap_or(self.anchor);
+            // Git repeats a line after a hunk's numbers, with a blank where the other lines have their sign.
+            let start = if text.has_before(self.anchor, " @@ ") {
+                self.anchor - 1
+            } else {
+                text_start(text, self.anchor, MAX_LEN).unwrap_or(self.anchor)
+            };
             Prefix { start, drawn_end: text.skip_back(self.anchor, self.anchor - start, is_padding) }
         })
     }
@@ -56,8 +62,8 @@ impl Margin {
         let first = indentation_end(text, other, own_indent > 0);
         let mut last =
             text.skip_back(end, end.saturating_sub(first), |byte| byte.is_ascii_whitespace()).max(first);
-        if let Some(suffix) = lines::suffix(text, last)
-            .filter(|suffix| text.has_before(lines::content(text, self.anchor).end, suffix))
+        if let Some(suffix) =
+            lines::suffix(text, last).filter(|suffix| text.has_before(self.line_end(text), suffix))
         {
             last = text.skip_blanks_back(last - suffix.len()).max(first);
         }
@@ -71,6 +77,10 @@ impl Margin {
             is_item,
             is_signed: find::indentation_end(text, other) < lead_end,
         }
+    }
+
+    fn line_end(&self, text: &[u8]) -> usize {
+        text.skip_back(lines::end_within(text, self.anchor, 4 * MAX_LEN), 4, |byte| byte <= b' ')
     }
 
     /// Whether the anchor's own line starts with a list's dash.
@@ -101,7 +111,9 @@ impl Margin {
                 && (!is_padding(ours) || ours == b'-' && ALNUM.has(text.before(own)))
             {
                 // These open a value, and are never drawn before one.
-                if b"\"'{".contains(&ours) {
+                if b"\"'{".contains(&ours)
+                    || ours == b'<' && LETTER.has(text.at(own + 1)) && text.at(own + 1) != text.at(other + 1)
+                {
                     break;
                 }
                 (own, other) = (own + 1, other + 1);
@@ -148,7 +160,7 @@ fn is_alike(ours: u8, theirs: u8) -> bool {
 fn is_same_shape(ours: &[u8], theirs: &[u8]) -> bool {
     let letters = |word| <[u8]>::iter(word).filter(|byte| !byte.is_ascii_digit());
     let are_numbers = [ours, theirs].iter().all(|word| HEX.covers(word) && DIGIT.meets(word));
-    are_numbers || letters(ours).eq(letters(theirs))
+    are_numbers || letters(ours).eq(letters(theirs)) || LEVELS.has(ours) && LEVELS.has(theirs)
 }
 
 /// Skips blanks, list dashes and the signs of diffs and plans. A sign may touch its text only if the anchor has room for one.
@@ -158,7 +170,12 @@ fn indentation_end(text: &[u8], start: usize, has_room: bool) -> usize {
         at = find::indentation_end(text, at);
         let is_spaced =
             b"+-~!<>".contains(&text.at(at)) && (is_blank(text.at(at + 1)) || is_break(text.at(at + 1)));
-        let is_touching = has_room && at < start + 2 && matches!(text.at(at), b'+' | b'-');
+        let starts_field = || {
+            LETTER.has(text.at(at + 1)) && matches!(text.at(DOTTED.end_within(text, at + 1, 48)), b':')
+                || at + 1 == text.len()
+        };
+        let is_touching =
+            has_room && matches!(text.at(at), b'+' | b'-') && (at < start + 2 || starts_field());
         if !is_spaced && !is_touching {
             return at;
         }

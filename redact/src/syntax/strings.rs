@@ -140,7 +140,10 @@ impl Strings {
 
 /// The quote that is doubled soon after `at`, outside any string, as on the later lines of a CSV cell.
 pub(crate) fn doubled_quote_near(text: &[u8], at: usize) -> Option<u8> {
-    let first = find::first(text, at..at + 48, *b"\"'`\n");
+    let mut first = find::first(text, at..at + 48, *b"\"'`\n");
+    if text.at(first) == b'\'' && text.before(first) == b'&' {
+        first = find::first(text, first..first + 48, *b"\"\n");
+    }
     let (quote, run) = (text.at(first), text.skip_at_most(first, 8, |byte| byte == text.at(first)) - first);
     // Six are what a cell makes of the three that open a long string.
     let is_doubled =

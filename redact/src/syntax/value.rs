@@ -13,7 +13,7 @@ use crate::text::class::{
     ALNUM, DIGIT, DOTTED, LETTER, URL_SAFE, WORD, closer_of, is_blank, is_break, is_quote, is_space,
 };
 use crate::text::escapes::spelled_quote_len;
-use crate::text::wordiness::is_odd;
+use crate::text::wordiness::{is_odd, reads_as_name};
 use crate::text::{Peek, lines};
 use crate::vocab::exemptions::{is_expression, is_note};
 use crate::vocab::keys::Sensitivity::{
@@ -234,7 +234,7 @@ fn opening(text: &[u8], key: &Key, start: usize, within: Within) -> Option<usize
     let is_typed = name > start
         || WRAPPERS.has(&text[name..name_end])
             && text.at(name_end) != b'{'
-            && (text.at(name).is_ascii_uppercase() || text.has(name, "map["));
+            && (text.at(name).is_ascii_uppercase() && !is_generic(text, name_end) || text.has(name, "map["));
     let open = if is_typed { name_end } else { start };
     let closer = closer_of(text.at(open)).filter(|&closer| closer != b'>')?;
     let first = text.skip_blanks(open + 1);
@@ -271,6 +271,21 @@ fn opening(text: &[u8], key: &Key, start: usize, within: Within) -> Option<usize
         }
     };
     is_list.then_some(open + 1)
+}
+
+/// `Optional[Secret]`, where Java would print `Optional[hunter2]`.
+fn is_generic(text: &[u8], open: usize) -> bool {
+    let inner = open + 1..LETTER.end_within(text, open + 1, 48);
+    text.at(open) == b'['
+        && text.at(inner.start).is_ascii_uppercase()
+        && text.has_any(inner.end, &["] =", "],", "])", "[", ", "])
+        && reads_as_name(&text[inner])
+}
+
+/// In a program's list of arguments, what has no quotes is a name.
+fn is_bare_item(text: &[u8], key: &Key, start: usize) -> bool {
+    let end = text.skip_at_most(start, 64, |byte| LETTER.has(byte) || matches!(byte, b'_' | b'.'));
+    key.link == Link::Argument && key.quote.is_some() && end > start && b",])=".contains(&text.at(end))
 }
 
 fn bare(reader: &mut Reader<'_>, key: &Key, start: usize, within: Within, found: &mut Found<'_>) -> usize {
@@ -314,7 +329,11 @@ fn bare(reader: &mut Reader<'_>, key: &Key, start: usize, within: Within, found:
         // A parameter of a URL's path ends where the query begins.
         end = text.skip_at_most(start, (end - start).min(REACH), |byte| byte != b'?');
     }
-    let is_code = within != Within::Line && key.link != Link::Place && is_expression(text, key, start);
+    let is_code = within != Within::Line
+        && key.link != Link::Place
+        && (is_expression(text, key, start)
+            || is_bare_item(text, key, start)
+            || text.has(start, "&'static "));
     if !is_code {
         end = match within {
             Within::Line => long_value::line_end(reader, start),
@@ -343,6 +362,8 @@ fn literals(text: &[u8], key: &Key, start: usize, found: &mut Found<'_>) {
             b')' | b']' | b'}' | b',' | b';' if depth == 0 => return,
             b')' | b']' | b'}' | b'>' => depth = 0.max(depth - 1),
             b' ' if depth == 0 && starts_field(text, at + 1) => return,
+            // A lifetime.
+            b'\'' if text.before(at) == b'&' => {}
             b'"' | b'\'' | b'`' => {
                 let Some(string) = string_at(text, at) else { return };
                 let lead = text.skip_blanks_back(at - usize::from(text.before(at) == b'b'));
@@ -390,14 +411,15 @@ fn phrase_end(reader: &mut Reader<'_>, key: &Key, first: Range<usize>) -> usize 
     // `password=a1 b` is logfmt. In an env dump, a properties file or a quoted argument, the value fills the line.
     let is_setting =
         key.link != Link::Equals || name.contains(&b'.') || !name.iter().any(u8::is_ascii_lowercase);
-    let fills_string = reader.setting.is_string && lines::starts_at(text, key.start());
+    let flag = text.skip_back(key.start(), 2, |byte| byte == b'-');
+    let fills_string = reader.setting.is_string && lines::starts_at(text, flag);
     let is_signed =
         || text_start(text, key.name.start, REACH).is_some_and(|start| start + 1 == key.name.start);
     let owns_line = (is_setting || fills_string || LETTER.covers(word))
         && (!is_flag(text, key.name.start) || is_signed())
         && starts_text(text, key.start());
     if fills_string
-        && is_setting
+        && (is_setting || flag < key.start())
         && key.link == Link::Equals
         && let Some(end) = assignment_end(text, first.end)
     {
@@ -420,7 +442,8 @@ fn phrase_end(reader: &mut Reader<'_>, key: &Key, first: Range<usize>) -> usize 
         let is_word = is_blank(text.at(blank))
             && (ALNUM.has(byte)
                 || !byte.is_ascii() && byte != 0xe2
-                || b"!@$%*+".contains(&byte) && text.at(next + 1) > b' ');
+                || b"!@$%*+".contains(&byte) && text.at(next + 1) > b' '
+                || owns_line && is_setting && goes_on_with_mark(text, next));
         // Go prints a map as `map[a:b c:d]`.
         let is_entry = text.before(first.start) == b':' && text.at(DOTTED.end_within(text, next, 48)) == b':';
         if !is_word || is_entry || starts_field(text, next) || !closers.is_empty() && words == MAX_FIELD_WORDS
@@ -429,7 +452,7 @@ fn phrase_end(reader: &mut Reader<'_>, key: &Key, first: Range<usize>) -> usize 
                 !closers.is_empty() || is_word && !is_setting && starts_worded_field(text, next);
             return if is_in_doubt { first.end } else { end };
         }
-        end = reader.word_end(next, Separator::Blank);
+        end = reader.word_end(next, Separator::Blank).max(next + 1);
         let second = &text[next..end];
         let is_command = key.link == Link::Equals && (COMMANDS.has(second) || second.contains(&b'/'));
         if words == 1 && (is_command || is_odd(word) && is_message_word(second)) {
@@ -437,6 +460,16 @@ fn phrase_end(reader: &mut Reader<'_>, key: &Key, first: Range<usize>) -> usize 
         }
     }
     end
+}
+
+/// Whether a lone dash, an aside or a quoted word at `at` may be more of a phrase, and is no field.
+fn goes_on_with_mark(text: &[u8], at: usize) -> bool {
+    let word =
+        at + if text.has_any(at, &["- ", "& "]) { 2 } else { usize::from(b"(\"'".contains(&text.at(at))) };
+    word > at
+        && ALNUM.has(text.at(word))
+        && !starts_field(text, word)
+        && !is_message_word(&text[word..ALNUM.end_within(text, word, 16)])
 }
 
 /// The end of a string that is one assignment, as in `'KEY=a b'`. `None` if it holds another, or a command.

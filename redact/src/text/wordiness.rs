@@ -108,11 +108,22 @@ pub(crate) fn looks_generated(value: &[u8]) -> bool {
     }
     let sample = Sample::of(value);
     let has_both_cases = sample.capital.count_ones() > 2 && sample.small.count_ones() > 2;
-    sample.letters().count_ones() > 2 && (sample.digit != 0 || has_both_cases) && !sample.is_mostly_words()
+    // A version or a licence has dots between short parts.
+    let is_in_pieces = value.len() < SAMPLE
+        && value.contains(&b'.')
+        && value.split(|byte| !byte.is_ascii_alphanumeric()).all(|part| part.len() < 6);
+    !is_in_pieces
+        && sample.letters().count_ones() > 2
+        && (sample.digit != 0 || has_both_cases)
+        && !sample.is_mostly_words()
 }
 
 /// Much stricter than [`looks_generated`], for a word with no name before it: both cases, mixed as chance mixes them.
 pub(crate) fn looks_random(word: &[u8]) -> bool {
+    starts_randomly(word) || word.len() > SAMPLE + SAMPLE / 4 && starts_randomly(&word[word.len() - SAMPLE..])
+}
+
+fn starts_randomly(word: &[u8]) -> bool {
     let sample = Sample::of(word);
     let Sample { small, capital, digit, .. } = sample;
     let symbols = (small | capital | digit).count_ones();
@@ -127,11 +138,14 @@ pub(crate) fn looks_random(word: &[u8]) -> bool {
     };
     let in_names =
         (sample.unshouted & (in_stretches(small, 3) | capital) | in_stretches(capital, 6)).count_ones();
-    let is_choppy = sample.digits_before_letters() > 3;
-    is_mixed
-        && changes * 3 >= symbols
-        && in_names * 5 < symbols * if is_choppy { 3 } else { 2 }
-        && !HEX.covers(word)
+    // The more often a digit breaks it up, the more of it may read as names, in tenths.
+    let most = match sample.digits_before_letters() {
+        0 => 4,
+        1 => 5,
+        2 | 3 => 6,
+        _ => 7,
+    };
+    is_mixed && changes * 3 >= symbols && in_names * 10 < symbols * most && !HEX.covers(word)
 }
 
 /// One word that no sentence has: letters with a digit or a symbol among them, as most passwords are.

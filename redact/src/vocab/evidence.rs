@@ -12,14 +12,14 @@ static LABELS: WordSet = WordSet::new(
      idempotency public pub pubkey publickey publishable site sitekey cert certificate crt ca modulus n e x y t ski aki
      address addr account wallet tx txid image icon font logo name subject sub jti state ray via boundary accept
      websocket pin ssh rsa dss ed nistp ecdsa dkim verification match amz receipt handle upload job task run file
-     folder document doc sheet spreadsheet blob etags class module symbol function mangled sourcemap mappings",
+     folder document doc sheet spreadsheet blob etags class module symbol function mangled sourcemap mappings peer fbclid gclid msclkid",
 );
 
 /// The prefixes of providers' ids.
 static ID_PREFIXES: WordSet = WordSet::new(
     "ch cus pi pm py re in ii il si sub seti evt req txn tr po ba src card acct price prod plan cs cn dp fr pk pub
      msg toolu srvtoolu call chatcmpl cmpl resp run thread asst step file batch ft ftjob vs org proj user usr team
-     ws wf exec job task trace span dpl prj env id ord inv sess conv sha sha1 sha256 sha384 sha512 md5 age1",
+     ws wf exec job task trace span dpl prj env id ord inv sess conv sha sha1 sha256 sha384 sha512 md5 age1 nonce",
 );
 
 /// A prefix with one of these words says that a token follows, so a shorter or a one-case body is enough.
@@ -63,8 +63,20 @@ const PUBLIC_STARTS: &[&str] = &[
 ];
 
 /// What stands right before a digest or a document's id.
-const LEADS: &[&str] =
-    &["h1:", "/d/", "/d/e/", "/folders/", "/ipfs/", "/tx/", "base64,", "/nix/store/", "!", "$"];
+const LEADS: &[&str] = &[
+    "h1:",
+    "/d/",
+    "/d/e/",
+    "/folders/",
+    "/ipfs/",
+    "/operations/",
+    "public key: ",
+    "/tx/",
+    "base64,",
+    "/nix/store/",
+    "!",
+    "$",
+];
 
 /// Whether the token at `start` is named as evidence by the text before it.
 pub(crate) fn is_labelled(text: &[u8], start: usize) -> bool {
@@ -84,7 +96,9 @@ pub(crate) fn is_public(word: &[u8]) -> bool {
 /// What a token's prefix says: `Some(true)` for a secret, and `Some(false)` for an id.
 pub(crate) fn says_secret(prefix: &[u8]) -> Option<bool> {
     let mut words = prefix.split(|byte| !ALNUM.has(*byte));
-    if ID_PREFIXES.has(words.clone().next()?) && !prefix.has_before(prefix.len(), "secret_") {
+    let is_named_secret =
+        words.clone().any(|word| matches!(word, b"secret" | b"key" | b"tok" | b"token" | b"sk"));
+    if ID_PREFIXES.has(words.clone().next()?) && !is_named_secret {
         return Some(false);
     }
     words.any(|word| TOKEN_PREFIXES.has(word)).then_some(true)

@@ -12,6 +12,7 @@ pub(crate) const WEBHOOKS: &[(&str, &[&str])] = &[
     ("open.feishu.cn", &["/open-apis/bot/v2/hook/"]),
     ("open.larksuite.com", &["/open-apis/bot/v2/hook/"]),
     ("events.pagerduty.com", &["/integration/"]),
+    ("maker.ifttt.com", &["/trigger/"]),
     ("hc-ping.com", &["/"]),
     ("nosnch.in", &["/"]),
     (".infura.io", &["/v3/", "/ws/v3/"]),

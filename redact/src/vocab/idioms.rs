@@ -52,6 +52,14 @@ pub(crate) const IDIOMS: &[Idiom] = idioms! {
     SensitiveKey, Argument, "rocommunity/rwcommunity/trapcommunity {secret}", "rocommunity «letmein» 10.0.0.0/8";
     SensitiveKey, Argument, "snmp-server/snmp-agent/snmp *community read/write? {secret}", "snmp-server community «letmein» RO";
     SensitiveKey, Argument, "isakmp *key 0/6? {secret} address", "crypto isakmp key «letmein» address 10.0.0.1";
+    SensitiveKey, Argument, "tacacs-server/radius-server *key 0/7? {secret}", "tacacs-server key «letmein»";
+    SensitiveKey, Argument, "key-string 0/7? {secret}", " key-string «letmein»";
+    SensitiveKey, Argument, "rootpw --plaintext/--iscrypted {secret}", "rootpw --plaintext «letmein»";
+    SensitiveKey, Argument, "stats *auth {user:secret}", "stats auth admin:«letmein»";
+    SensitiveKey, Argument, "auth-pass {any} {secret} $", "sentinel auth-pass main «letmein»";
+    SensitiveKey, Place, "setuser {any} ... > {secret}", "ACL SETUSER ada on >«letmein» ~* +@all";
+    SensitiveKey, Nearby, "password {any} = {secret} $" after CAPITALS, "PASSWORD elastic = «hunter2»";
+    CommandLine, Nearby, "vault *login {secret}", "vault login «hunter2»";
     SensitiveKey, Nearby, "auth plain/login/xoauth2/oauthbearer {secret}" after CAPITALS, "AUTH PLAIN «AGFkYQB0d28xMg==»";
     SensitiveKey, Nearby, "login {any} {secret} $" after CAPITALS, "a001 LOGIN ada «hunter2»";
     CommandLine, Nearby, "auth {any} {secret} $" after CAPITALS, "127.0.0.1:6379> AUTH ada «hunter2»";
@@ -70,6 +78,12 @@ pub(crate) const IDIOMS: &[Idiom] = idioms! {
     CommandLine, Place, "issecret =true ;? ] {secret}", "##vso[task.setvariable variable=dsn;issecret=true]«a1»";
     PrivateKey, Nearby, "client_random/traffic_secret/exporter_secret {any} {secret}", "CLIENT_RANDOM 5f0c «86b5232d»";
     PrivateKey, Nearby, "traffic_ *secret_0 {any} {secret}", "CLIENT_TRAFFIC_SECRET_0 5f0c «86b5232d»";
+    SqlPassword, Argument, "{name} = *crypt/md5/sha1/sha2 ( {quoted}", "SET password = crypt('«a1»', gen_salt('bf'))";
+    SensitiveKey, Argument, "getconnection/mysqli_connect/mysql_connect/mysqli/pdo/sequelize/plainauth ( {any} , {any} , {quoted}",
+        r#"DriverManager.getConnection(url, "root", "«a1»");"#;
+    SensitiveKey, Argument, "usernamepasswordauthenticationtoken/auth.basic/wifi.begin/jwt.sign/jwt.encode/jwt.verify/jwt.decode ( {any} , {quoted}",
+        "jwt.sign(payload, '«a1»')";
+    SensitiveKey, Argument, "secretkeyspec ( {quoted}", r#"new SecretKeySpec("«a1»".getBytes(), "AES")"#;
     SensitiveKey, Argument, "duplicate *entry {quoted} for key {name}", "Duplicate entry '«a1»' for key 'users.api_key'";
     SensitiveKey, Argument, "{name} rejected *value [ {secret} ]", "on field 'password': rejected value [«a 1»]; codes";
     SensitiveKey, Argument, "{name} invalid/with/unsupported *value :? {quoted}", "spec.password: Invalid value: \"«a1»\"";

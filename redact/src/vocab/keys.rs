@@ -79,14 +79,14 @@ pub(crate) const ROWS: &[Row] = &[
                    passward passworld passsword passwrod pasworld pasw psk authtok masterauth secrect secert scret
                    secrete userpwd"),
     row(Password, "word phrase code").after("pass"),
-    row(Password, "pw").after("db root bind admin user smtp mail ldap mysql sql ftp proxy redis app api auth key store"),
+    row(Password, "pw").after("db root bind admin user smtp mail ldap mysql sql ftp proxy redis app api auth key store new old"),
     row(Likely, "pw"),
     plain("nopasswd oldpwd chpasswd htpasswd smbpasswd mkpasswd gpasswd ldappasswd slappasswd vncpasswd"),
-    plain("pass").after("by com ask sur over under tres encom low high band all multi first second third final last
-                         next render forward backward proxy tests test single one two each this another every per
-                         fastcgi uwsgi grpc scgi on should will must to not can compile optimization shadow main"),
-    plain("password").after("forgot forgotten reset change has no use need needs ask require requires show invalid
-                             missing incorrect wrong is"),
+    plain("pass").after("by com ask sur over under tres encom fastcgi uwsgi grpc scgi"),
+    row(Likely, "pass").after("low high band all multi first second third final last next render forward backward proxy tests
+        test single one two each this another every per on should will must to not can compile optimization shadow main"),
+    row(Likely, "password").after("forgot forgotten reset change has no use need needs ask require requires show invalid
+        missing incorrect wrong is"),
     plain("secret").after("is has"),
     // Before "secret", these mostly make it the name of a Kubernetes Secret.
     row(Doubtful, "secret").after("existing pull tls cert certificate ca from external sealed"),
@@ -95,7 +95,7 @@ pub(crate) const ROWS: &[Row] = &[
     // The same in other languages.
     row(Password, "passwort kennwort wachtwoord contraseña contrasena senha şifre parola hasło haslo lösenord losenord
                    salasana heslo adgangskode jelszó motdepasse matkhau katasandi").glued(),
-    row(Password, "sifre mdp geheimnis secreto segredo segreto sekret"),
+    row(Password, "sifre mdp mima parol geheimnis secreto segredo segreto sekret"),
     row(Password, "passe").after("de palavra"),
     row(Password, "sandi").after("kata"),
     row(Password, "khẩu khau").after("mật mat"),
@@ -125,10 +125,11 @@ pub(crate) const ROWS: &[Row] = &[
                                        functions write ingest sdk security server storage wallet psk activation wpa"),
     plain("key keys").after("public pub publishable host partition sort primary foreign unique cache idempotency object
                              s bucket row range hash shard message dedup dedupe group topology lookup index map lock
-                             redis trace correlation request event project issue resource label tag item record entry
+                             redis trace correlation request event issue resource label tag item record entry
                              job task build site kms websocket verify verifying surrogate"),
     row(Doubtful, "key keys"),
-    row(Doubtful, "auth oauth session sid api login license licence salt pepper seed hmac"),
+    row(Doubtful, "auth oauth session sid api login license licence salt pepper seed hmac encrypt"),
+    row(Credential, "salt").after("nonce auth in"),
     row(Doubtful, "sessionid sessid").glued(),
     row(Doubtful, "id").after("session secret"),
     row(Doubtful, "pat"),
@@ -170,7 +171,7 @@ pub(crate) static DESCRIPTORS: WordSet = WordSet::new(
      alg version prefix suffix header field param parameter label hint prompt source provider store backend
      issuer audience scope scopes status state error errors message reason fingerprint thumbprint checksum
      alias class env var variable stdin command cmd helper selector strength attempts changed java py go rs js
-     title description placeholder pattern regex user username email owner region identifier sha",
+     title description placeholder pattern regex user username email owner region identifier sha encryption hasher scheme",
 );
 
 /// In a URL's query, these are credentials too. Elsewhere a signature proves something and opens nothing.
@@ -199,3 +200,10 @@ pub(crate) static SETTERS: WordSet = WordSet::new(
 /// A flag that starts so takes no value.
 pub(crate) const SWITCHES: &[&str] =
     &["no-", "ask-", "skip-", "without-", "show-", "prompt-", "with-registry-"];
+
+/// Whether a word beside a sensitive one is more likely the heading of another column than a value.
+pub(crate) fn is_usual_heading(word: &[u8]) -> bool {
+    static HEADINGS: WordSet =
+        WordSet::new("login account role note notes comment salt created updated value hash");
+    HEADINGS.has(word) || DESCRIPTORS.has(word)
+}

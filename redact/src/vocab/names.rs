@@ -111,7 +111,9 @@ impl Names {
             match self.meaning(|| last_word(name).map_or(lead, |before| &name[before]), word) {
                 // `token_bucket` may be anything, and `pin_layout` is nothing.
                 Some(Some(found)) if is_after_unknown => {
-                    return (found.is_sure() || word.has(0, "key")).then_some(Sensitivity::Doubtful);
+                    let weakened =
+                        if word.has(0, "passw") { Sensitivity::Likely } else { Sensitivity::Doubtful };
+                    return (found.is_sure() || word.has(0, "key")).then_some(weakened);
                 }
                 Some(found) => return found,
                 None if DESCRIPTORS.has(word) => return None,

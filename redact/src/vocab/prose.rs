@@ -21,11 +21,44 @@ static MESSAGE_WORDS: WordSet = WordSet::new(
 /// Message words that are a whole message, as in "token: expired".
 pub(crate) static VERDICTS: WordSet = WordSet::new(
     "invalid incorrect wrong missing expired denied rejected refused revoked unknown unauthorized forbidden
-     failed error ok valid accepted changed updated mismatch success set present provided",
+     failed error ok valid accepted changed updated mismatch success set present provided eof",
 );
 
 /// Between a name and its value: "the password is …", "API key provided: …".
 pub(crate) static FILLERS: WordSet = WordSet::new("is was provided given used supplied ist lautet est es é");
+
+/// Between a name and whose it is: "password for ada: …".
+pub(crate) static OWNERS: WordSet =
+    WordSet::new("for to of für voor pour para per do da de del du di от для");
+
+/// What source code puts between a name and a literal that may become its value.
+pub(crate) const BRIDGES: &[&str] = &[
+    "||=",
+    "??=",
+    "+=",
+    "||",
+    "??",
+    "?:",
+    "or ",
+    "{ get; set; } =",
+    ".unwrap_or(",
+    ".unwrap_or_else(|_|",
+    ".orElse(",
+    ".sendKeys(",
+    ".send_keys(",
+    ".type(",
+    ".fill(",
+];
+
+/// These take a name and then its value: `put("password", "…")`.
+pub(crate) static PUTTERS: WordSet = WordSet::new(
+    "define put putstring set setproperty setenv setitem setheader addheader header setparameter addparameter string",
+);
+
+/// A log's levels, which differ between lines that have the same margin.
+pub(crate) static LEVELS: WordSet = WordSet::new(
+    "trace debug info notice warn warning error fatal critical severe dbg inf wrn err stdout stderr",
+);
 
 /// What follows `NAME=value` on a shell line.
 pub(crate) static COMMANDS: WordSet = WordSet::new(
@@ -70,7 +103,8 @@ pub(crate) fn starts_text(text: &[u8], at: usize) -> bool {
     let word = word_before(end);
     if lines::starts_at(text, end) {
         return true;
-    } else if !is_plain_word(&text[word.clone()]) {
+    } else if word.len() == 1 && text[word.start].is_ascii_uppercase() || !is_plain_word(&text[word.clone()])
+    {
         return !b",({[=;&?.".contains(&text.before(end))
             && !text.has_before(end, ") ->")
             && (end < at || text.before(end) != b'/');

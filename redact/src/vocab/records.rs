@@ -58,7 +58,7 @@ pub(crate) const RECORDS: [Record; 6] = [
     record!(KubernetesSecret, &[("kind", Mark::OneOf(&["SecretList"]))],
         "items", "kind: SecretList\nitems:\n- data:\n    dsn: «YTE=»"),
     record!(SensitiveKey,
-        &[("type", Mark::OneOf(&["SecureString", "securestring", "secret_text"])),
+        &[("type", Mark::OneOf(&["SecureString", "securestring", "secret_text", "password"])),
           ("sensitive secure masked issecret is_secret", Mark::OneOf(&["true", "True"]))],
         VALUES, r#"{"sensitive": true, "type": "string", "value": "«a1»"}"#),
     record!(PrivateKey, &[("kty", Mark::Any)], "d p q dp dq qi k", r#"{"kty": "oct", "k": "«a1»", "kid": "one"}"#),

@@ -69,6 +69,13 @@ fn a_file_that_gitleaks_loads_is_loaded() {
 }
 
 #[test]
+fn a_keyword_counts_for_the_other_strings_of_a_document() {
+    let redactor = only("[[rules]]\nid = 'a'\nregex = 'id-(\\d{6})'\nkeywords = ['badge']");
+    let redacted = redactor.redact_json(r#"{"a":"badge","b":"id-123456"}"#).unwrap();
+    assert_eq!(redacted, r#"{"a":"badge","b":"id-[REDACTED]"}"#);
+}
+
+#[test]
 fn a_dot_takes_a_character_and_a_word_is_ascii() {
     let only = |regex: &str| only(&format!("[[rules]]\nid = 'a'\nregex = '{regex}'"));
     assert_masks(&only(r"t=(.{3})"), "t=«é密a»b t=éé");

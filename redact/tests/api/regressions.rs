@@ -4,10 +4,13 @@ use serde_json::json;
 use stanchion_redact::{Pii, Redactor};
 
 use crate::promises;
+use crate::support::assert_masks;
 
 const INPUTS: &[&[u8]] = &[
     b"Authorization:\n  DB_PASSWORD=correct horse battery\n",
     b"pwd:\n  - \n",
+    b"| password | \" a\" |",
+    b"password\t\x01a",
     b"[\"--token\",[-2132088835,\"a b\"]]",
     b"{\"name\":\"API_TOKEN\",\"v\n=s",
     b"token: s--- PASS:p",
@@ -79,5 +82,19 @@ fn a_chain_of_masks_that_uncover_each_other_settles() {
         promises::hold_for_stream(&Redactor::default(), text.as_bytes(), &[7]);
         let out = Redactor::default().redact(&text);
         assert!(out.starts_with("before\n") && out.ends_with("\nafter\n"));
+    }
+}
+
+#[test]
+fn what_cannot_be_shown_in_every_context_is_masked_alone() {
+    for marked in [
+        "id,note,password\n1,\"a\nb\",«hunter22»\n",
+        "id\tpassword\tnote\n1\t«hunter22»\t\n\n2\t«letmein9»\tx\n",
+        "@@ -3,3 +3,3 @@ data:\n-  a: «YTE=»\n+  a: «YjI=»\n kind: Secret\n",
+        "  +data:\n  +  a: «YTE=»\n  +kind: Secret\n",
+        "a.yaml-8-data:\na.yaml:9:  a: «YTE=»\na.yaml-10-kind: Secret\n",
+        &format!("curl{} -u ada:«hunter22»", " -H a:b".repeat(200)),
+    ] {
+        assert_masks(&Redactor::default(), marked);
     }
 }

@@ -10,9 +10,10 @@ use crate::syntax::value::{self, Value, Within};
 use crate::text::Peek;
 use crate::text::class::{ALNUM, DIGIT, WORD, is_quote};
 use crate::text::wordiness::{is_odd, looks_generated, looks_random};
-use crate::text::words::{is_plain_word, words_backwards};
+use crate::text::words::{ends_with_words, is_plain_word, words_backwards};
 use crate::vocab::keys::Sensitivity::{self, Authorization, Cookie, Password, SetCookie};
 use crate::vocab::keys::USER_PAIRS;
+use crate::vocab::prose::PUTTERS;
 use crate::vocab::{Key, Link};
 
 pub(super) fn read(name: &Name, sensitivity: Sensitivity, reader: &mut Reader<'_>, out: &mut dyn Claims) {
@@ -111,10 +112,23 @@ fn next_argument(key: &Key, after_comma: usize, reader: &mut Reader<'_>, out: &m
             || value.iter().any(|byte| b" _.-/".contains(byte)));
     let is_token = looks_generated(value)
         && (looks_random(value) || ALNUM.covers(value) && DIGIT.meets(value) && value.len() >= 16);
-    if !matches!(next, b':' | b'=') && (is_header || is_pair && !is_worded || is_token) {
+    let is_entry = key.quote.is_some()
+        && key.sensitivity.is_sure()
+        && starts_entry(text, lead)
+        && b",)".contains(&next)
+        && !ends_with_words(value, name);
+    if !matches!(next, b':' | b'=') && (is_header || is_entry || is_pair && !is_worded || is_token) {
         value::read(reader, &key.linked(Link::Equals), open, Within::Text, &mut |key, value| {
             out.value(key, value)
         });
     }
     None
+}
+
+/// Whether the bracket that ends at `end` opens a pair in a list of pairs, or the arguments of a method that stores one.
+fn starts_entry(text: &[u8], end: usize) -> bool {
+    let callee = WORD.start_within(text, end.saturating_sub(1), 16)..end.saturating_sub(1);
+    text.has_before(end, "[(")
+        || text.has_before(end, "), (")
+        || text.before(end) == b'(' && PUTTERS.has(&text[callee])
 }

@@ -8,6 +8,7 @@
 //! | A function, or an argument of one | `setPassword("a1")`, `("password", "a1")` | [`call`] |
 
 mod call;
+mod header;
 mod record;
 mod table;
 mod words;
@@ -158,7 +159,16 @@ fn classify(reader: &Reader<'_>, name: &Name, string: Option<&Quoted>) -> Option
             let lead =
                 text.skip_back(blank, 24, |byte| byte.is_ascii_alphabetic() || !byte.is_ascii())..blank;
             let is_led = text.before(name.range.start) == b' ' && text.before(lead.start) != b'=';
-            reader.names.classify(if is_led { &text[lead] } else { b"" }, &text[name.range.clone()])
+            let (name, is_assigned) = (&text[name.range.clone()], text.at(name.range.end) == b'=');
+            let led = reader.names.classify(if is_led { &text[lead] } else { b"" }, name);
+            // The word before it may be a sentence's, as in "use password=…".
+            let may_stand_alone =
+                is_led && !led.is_some_and(Sensitivity::is_sure) && (is_assigned || name.has(0, "passw"));
+            may_stand_alone
+                .then(|| reader.names.classify(b"", name))
+                .flatten()
+                .filter(|alone| alone.is_sure())
+                .or(led)
         }
     }
 }

@@ -3,13 +3,14 @@
 use std::ops::Range;
 
 use super::Name;
+use super::header::Header;
 use crate::detect::Claims;
 use crate::syntax::cells::{Delimiter, cells, is_rule, unquoted};
 use crate::syntax::margin::{Line, Margin, text_start};
 use crate::syntax::reader::Reader;
 use crate::syntax::value::{self, Value, Within};
-use crate::text::class::{Class, DIGIT, is_space};
-use crate::text::wordiness::is_odd;
+
+use crate::text::wordiness::{is_odd, reads_as_words};
 use crate::text::{Peek, find, lines};
 use crate::vocab::keys::Sensitivity;
 use crate::vocab::prose::{is_message_word, starts_text};
@@ -17,6 +18,9 @@ use crate::vocab::{Key, Link};
 
 /// So far from the start of its line a heading is looked for.
 const MAX_HEADER_LEN: usize = 8192;
+/// So many lines in a row that are no rows do not end a table, and a quoted cell may have so many lines.
+const MAX_STRAYS: usize = 3;
+const MAX_CELL_LINES: usize = 256;
 
 #[derive(Default)]
 pub(super) struct Columns {
@@ -25,6 +29,7 @@ pub(super) struct Columns {
     /// The last line that was tried as a header, and if it was one, the rows after it.
     tried: Range<usize>,
     is_table: bool,
+    may_be_row: bool,
 }
 
 impl Columns {
@@ -42,7 +47,11 @@ pub(super) fn read(
     out: &mut dyn Claims,
 ) -> bool {
     let text = reader.text;
-    let Some(delimiter) = Delimiter::beside(text, name.start()..name.end()) else {
+    let is_bold = |byte: u8| byte == b'*';
+    let Some(delimiter) = Delimiter::beside(
+        text,
+        text.skip_back(name.start(), 2, is_bold)..text.skip_at_most(name.end(), 2, is_bold),
+    ) else {
         return lines::ends_at(text, name.end())
             && starts_text(text, name.start())
             && alone(&name.key(sensitivity, Link::Cell), reader, out).is_some();
@@ -59,146 +68,55 @@ pub(super) fn read(
         (columns.tried, columns.is_table) = (start..rows_end.unwrap_or(end), rows_end.is_some());
         reader.tie(columns.tried.end);
     }
-    let is_heading = columns.is_table && start == columns.tried.start;
+    let is_heading = columns.is_table && !columns.may_be_row && start == columns.tried.start;
     is_heading || row(&name.key(sensitivity, Link::Cell), name.end(), delimiter, reader, out).is_some()
 }
 
-fn is_heading(cell: &[u8]) -> bool {
-    static HEADING: Class = Class::new("0-9a-zA-Z_.()#/$^ -");
-    let is_spelled = cell.iter().all(|&byte| HEADING.has(byte) || !byte.is_ascii())
-        && !DIGIT.has(cell.at(0))
-        && cell.at(0) != b')';
-    let has_few_digits = !DIGIT.meets(&cell[..cell.len().saturating_sub(2)])
-        && (!is_odd(cell) || cell.contains(&b'_') || cell.has(0, "address"));
-    cell.len() <= 48 && is_spelled && has_few_digits && cell.split(|&byte| byte == b' ').count() <= 4
-}
-
-/// Reads the rows under `header`, if it is one, and returns where they end.
+/// Reads the rows under `line`, if it is a header, and returns where they end.
 fn table(
     columns: &mut Columns,
-    header: Range<usize>,
+    line: Range<usize>,
     name: &Name,
     delimiter: Delimiter,
     reader: &mut Reader<'_>,
     out: &mut dyn Claims,
 ) -> Option<usize> {
     let text = reader.text;
-    let (mut count, mut headings, mut last_is_empty) = (0, 0, false);
-    columns.keys.clear();
-    for (index, cell) in cells(text, header.clone(), delimiter).enumerate() {
-        // The cells before the name may hold a margin, and so may its own.
-        let own =
-            if cell.contains(&name.range.start) { name.range.clone() } else { unquoted(text, cell.clone()) };
-        let word = text.skip_back(own.end, own.len(), |byte| byte != b' ');
-        if cell.start > name.range.start && !is_heading(&text[own.clone()]) {
-            return None;
-        }
-        (count, last_is_empty) = (count + 1, cell.is_empty());
-        headings += usize::from(
-            !cell.is_empty() && is_heading(&text[if index == 0 { word } else { own.start }..own.end]),
-        );
-        let lead = &text[text
-            .skip_back(own.start.saturating_sub(1), 16, |byte| byte.is_ascii_alphabetic())
-            .max(cell.start)
-            .min(own.start)..own.start];
-        let sensitivity = reader
-            .names
-            .classify(lead.trim_ascii_end(), &text[own.clone()])
-            .filter(|_| cell.end >= name.range.end);
-        columns.keys.extend(sensitivity.map(|sensitivity| (index, Key::new(own, sensitivity, Link::Cell))));
-    }
-    // A list of parameters or of names has a blank after each comma, or a comma at its end.
-    let is_comma = matches!(delimiter, Delimiter::Byte(b',' | b';'));
-    let is_spaced = text.before(name.start()) == b' '
-        && text.before(name.start() - 1) != b'\n'
-        && count > 1
-        && columns.keys.first()?.0 > 0
-        || text.at(name.end() + 1) == b' ';
-    // So has a list of alternatives, whose last bar has no border to match it.
-    let is_pattern = delimiter == Delimiter::Bar
-        && last_is_empty
-        && !is_spaced
-        && text.at(text.skip_blanks(header.start)) != b'|';
-    if is_pattern
-        || headings < 2 && delimiter != Delimiter::Bar
-        || is_comma && (last_is_empty || is_spaced && (headings < count || text.has(header.start, "  ")))
-    {
-        return None;
-    }
+    let header = Header::read(line, name, delimiter, reader, &mut columns.keys)?;
+    columns.may_be_row = header.may_be_row;
     let margin = Margin::before(name.start());
-    let mut line = reader.below(&margin, header.end)?;
+    let mut line = reader.below(&margin, header.line.end)?;
     let is_ruled = draws_rule(text, &line);
-    let is_shouted = !text[name.range.start..header.end].iter().any(u8::is_ascii_lowercase);
-    let is_sure = match delimiter {
-        Delimiter::Bar if is_spaced && !is_ruled => return None,
-        Delimiter::Gap if !is_ruled && columns.keys.first()?.0 == 0 && (!is_shouted || count == 2) => {
-            return None;
-        }
-        Delimiter::Gap => is_ruled || is_shouted,
-        _ => !(is_comma && is_spaced),
-    };
+    let link = header.link(text, name, is_ruled)?;
     // The rule is a part of the header, which later rows need.
-    let (first, mut end) = (if is_ruled { lines::next(text, line.start) } else { line.start }, None);
+    let first = if is_ruled { lines::next(text, line.start) } else { line.start };
+    let (mut end, mut strays, mut open_cell) = (None, 0, None);
     loop {
+        reader.spend(first..line.start.max(first));
         let row = line.start..if delimiter == Delimiter::Bar {
             lines::content(text, line.start).end
         } else {
             line.content.end
         };
-        reader.spend(first..line.start.max(first));
-        if !draws_rule(text, &line) {
-            let found = cells(text, row.clone(), delimiter).count();
-            let is_same = text[row.clone()] == text[header.clone()];
-            let is_row = match delimiter {
-                Delimiter::Gap => {
-                    found > 1 && found.abs_diff(count) <= 1
-                        || columns
-                            .keys
-                            .iter()
-                            .any(|(_, key)| aligned(text, &header, key, &line).is_some() && found > 1)
-                }
-                Delimiter::Bar => found >= count,
-                Delimiter::Byte(_) => {
-                    found == count
-                        || (count..count + 3).contains(&found)
-                            && count > 2
-                            && !text[row.clone()].windows(2).any(|pair| pair == b", ")
-                }
-            };
-            // A quoted cell may hold line breaks.
-            let is_broken =
-                is_comma && !is_row && memchr::memchr_iter(b'"', &text[row.clone()]).count() % 2 == 1;
-            if is_same || line.content.is_empty() || !is_row && !is_broken {
-                return end;
-            }
-            let mut row_cells = cells(text, row, delimiter).enumerate();
-            for (index, key) in &columns.keys {
-                let mut cell = row_cells.find(|(at, _)| at == index).map(|(_, cell)| cell);
-                if delimiter == Delimiter::Gap {
-                    cell = aligned(text, &header, key, &line).or(cell.filter(|_| found == count));
-                } else if found > count && columns.keys.len() == 1 {
-                    // The extra delimiters may be the secret's own.
-                    cell = cell
-                        .zip(row_cells.nth(found - count - 1))
-                        .map(|(first, (_, last))| first.start..last.end);
-                }
-                let Some(cell) = cell.map(|cell| {
-                    if *index == 0 {
-                        cell.start.max(line.content.start).min(cell.end)..cell.end
-                    } else {
-                        cell
-                    }
-                }) else {
-                    continue;
-                };
-                out.value(
-                    &key.linked(if is_sure { Link::Cell } else { Link::Nearby }),
-                    Value::quoted(unquoted(text, cell)),
-                );
-            }
+        if text[row.clone()] == text[header.line.clone()] {
+            return end;
         }
-        end = Some(line.content.end);
-        let Some(next) = reader.below(&margin, line.start) else { return end };
+        if draws_rule(text, &line) {
+            end = end.and(Some(line.content.end));
+        } else if open_cell.is_some() || header.has_row(text, &line, row.clone(), &columns.keys) {
+            let mut claim =
+                |key: &Key, cell| out.value(&key.linked(link), Value::quoted(unquoted(text, cell)));
+            open_cell = header.claim_row(text, &line, row, open_cell, &columns.keys, &mut claim);
+            (end, strays) = (Some(line.content.end), if open_cell.is_some() { strays + 1 } else { 0 });
+        } else if end.is_none() || !header.allows_strays(is_ruled, &line) {
+            return end;
+        } else {
+            strays += 1;
+        }
+        let most = if open_cell.is_some() { MAX_CELL_LINES } else { MAX_STRAYS };
+        let Some(next) = (strays <= most).then(|| reader.below(&margin, line.start)).flatten() else {
+            return end;
+        };
         line = next;
     }
 }
@@ -210,18 +128,6 @@ fn draws_rule(text: &[u8], line: &Line) -> bool {
             byte == b'-' || !byte.is_ascii()
         })..line.content.end],
     )
-}
-
-/// The word that starts or ends in the same column as the heading does.
-fn aligned(text: &[u8], header: &Range<usize>, key: &Key, line: &Line) -> Option<Range<usize>> {
-    let (start, end) = (line.start + key.name.start - header.start, line.start + key.name.end - header.start);
-    let is_edge = |at: usize| at <= line.content.end && at >= line.content.start;
-    if is_edge(start) && is_space(text.before(start)) && !is_space(text.at(start)) {
-        cells(text, start..line.content.end, Delimiter::Gap).next()
-    } else {
-        let is_flush = is_edge(end) && is_space(text.at(end)) && !is_space(text.before(end));
-        is_flush.then(|| text.skip_back(end, end - line.content.start, |byte| !is_space(byte))..end)
-    }
 }
 
 /// Whether the name is the first cell of a row that ends at `end`, or one that a border sets off.
@@ -239,7 +145,7 @@ fn starts_row(text: &[u8], key: &Key, end: usize, delimiter: Delimiter) -> bool 
         name.at(0).is_ascii_uppercase() && name.iter().any(u8::is_ascii_lowercase) || key.quote.is_some();
     let is_union = is_type && text.before(end) == b';'
         || key.quote.is_some() && text.has_any(key.name.end + 1, &[" | \"", " | '"]);
-    let is_declared = is_type || b":>=".contains(&text.before(text.skip_blanks_back(key.start())));
+    let is_declared = is_type || text.has_before(key.start(), "= ") || text.has_before(key.start(), "-> ");
     Delimiter::Bar.ends_at(text, lead) && !is_union || !is_declared && starts_text(text, key.start())
 }
 
@@ -253,7 +159,15 @@ fn row(
 ) -> Option<()> {
     let text = reader.text;
     let rest = after..find::first(text, after..after + MAX_HEADER_LEN / 8, *b"\n\r");
-    if !starts_row(text, key, rest.end, delimiter) || text.at(after) == b',' && key.quote.is_some() {
+    let is_telling = || {
+        starts_text(text, key.start())
+            && cells(text, rest.clone(), delimiter)
+                .nth(1)
+                .is_some_and(|cell| is_odd(&text[cell.clone()]) && !reads_as_words(&text[cell]))
+    };
+    if !(starts_row(text, key, rest.end, delimiter) || is_telling())
+        || text.at(after) == b',' && key.quote.is_some()
+    {
         return None;
     }
     let mut rest_cells = cells(text, rest.clone(), delimiter).skip(1);
@@ -266,7 +180,8 @@ fn row(
                     && text.at(after) == b' '
                     && (text.at(rest.end - 1) == b'|'
                         || !text.before(rest.end).is_ascii()
-                        || !text[cell.clone()].contains(&b' '))
+                        || !text[cell.clone()].contains(&b' ')
+                        || text[cell.clone()].split(|&byte| byte == b' ').any(is_odd))
             }
             Delimiter::Byte(b',' | b';') => false,
             _ => !text[cell.clone()].contains(&b' ') && !is_message_word(&text[cell.clone()]),
@@ -313,10 +228,13 @@ fn alone(key: &Key, reader: &mut Reader<'_>, out: &mut dyn Claims) -> Option<()>
     }
     let (mut at, first) = (draws_rule(text, &rule).then_some(rule.start)?, lines::next(text, rule.start));
     // The heading of a document has a rule under it too, and then sentences.
-    while let Some(line) = reader
-        .below(&margin, at)
-        .filter(|line| !line.content.is_empty() && !text[line.content.clone()].contains(&b' '))
-    {
+    let is_row = |line: &Line| {
+        !text[line.content.clone()].contains(&b' ')
+            || text.before(line.content.start) == b' '
+                && text.before(key.start()) == b' '
+                && text.at(line.content.start) != b'('
+    };
+    while let Some(line) = reader.below(&margin, at).filter(|line| !line.content.is_empty() && is_row(line)) {
         reader.spend(first..line.start);
         if draws_rule(text, &line) {
             break;

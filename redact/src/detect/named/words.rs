@@ -11,7 +11,7 @@ use crate::text::Peek;
 use crate::text::class::{Class, DIGIT, HEX, LETTER, is_blank, is_break};
 use crate::text::words::{WordMap, is_plain_word, words_backwards};
 use crate::vocab::keys::{PARAMETERS, ROWS, STEMS, Sensitivity};
-use crate::vocab::prose::FILLERS;
+use crate::vocab::prose::{FILLERS, OWNERS};
 use crate::vocab::records;
 
 /// The kinds of anchor: a name's last word, one that holds a secret only sometimes, and the start of a word that has a stem.
@@ -151,7 +151,7 @@ fn is_in_sentence(text: &[u8], Range { start, end }: Range<usize>) -> bool {
     let goes_on = next.len() > 1 && is_blank(text.at(next_end)) && !is_blank(text.at(next_end + 1));
     let may_tell = || match next {
         b"for" => told_for(text, next_end + 1).is_some(),
-        b"to" if told_for(text, next_end + 1).is_some() => true,
+        _ if OWNERS.has(next) && told_for(text, next_end + 1).is_some() => true,
         b"set" | b"changed" | b"reset" | b"string" => true,
         _ => FILLERS.has(next) || text.has(start, "pass"),
     };

@@ -4,6 +4,7 @@ use super::traits::{BARE, DIGIT_FIRST, NAMED};
 use super::{Candidate, exemptions};
 use crate::text::Peek;
 use crate::text::class::{ALNUM, DIGIT, DOTTED, is_blank};
+use crate::text::wordiness::reads_as_words;
 use crate::text::words::WordSet;
 use crate::vocab::Link;
 
@@ -57,5 +58,10 @@ fn is_user(it: &Candidate<'_>) -> bool {
 }
 
 fn is_test_result(it: &Candidate<'_>) -> bool {
-    it.name == b"PASS" && (it.text.has_before(it.key.name.start, "--- ") || it.value.starts_with(b"test"))
+    let is_file = it.key.link == Link::Blank
+        && it.word.contains(&b'.')
+        && it.word.iter().all(|&byte| DOTTED.has(byte) || byte == b'/')
+        && reads_as_words(it.word);
+    it.name == b"PASS"
+        && (it.text.has_before(it.key.name.start, "--- ") || it.value.starts_with(b"test") || is_file)
 }

@@ -6,7 +6,7 @@ use super::traits::{BARE, NAMED, NO_DIGIT, PUNCTUATED};
 use super::{Candidate, MAX_LEN, exemptions};
 use crate::text::class::{ALNUM, Class, DIGIT, DOTTED, LETTER, WORD, closer_of, is_blank, is_quote};
 use crate::text::wordiness::{looks_random, reads_as_name, reads_as_words};
-use crate::text::words::{WordSet, is_plain_word, words_backwards};
+use crate::text::words::{WordSet, ends_with_words, is_plain_word, words_backwards};
 use crate::text::{Peek, find, lines};
 use crate::vocab::keys::Sensitivity::{Likely, Password, Phrase};
 use crate::vocab::prose::TYPE_NAMES;
@@ -22,8 +22,10 @@ exemptions! {
     "a field's new value", BARE | NO_DIGIT, is_assigned_to_field, keeps "self.password = entered", masks "db.password = «entered»";
     "a type's definition", BARE, |it| it.key.link == Link::SpacedEquals && it.text.has_before(it.key.start(), "type "),
         keeps "type Credentials = i64;", masks "Credentials = «i64x9Kq»;";
+    "a macro's definition", BARE, |it| it.key.link == Link::Argument && it.text.has_before(it.text.skip_blanks_back(it.key.start()), "define"),
+        keeps "#define ERR_BAD_SECRET 128", masks "#define WIFI_SECRET \"«128»\"";
     "a joint", NAMED | NO_DIGIT, |it| it.value.len() < 3 && it.is_quoted && it.text.has(it.range.end + 1, ".join("),
-        keeps "token = ', '.join(parts)", masks "token = '«k,»'";
+        keeps "token = ', '.join(parts)", masks "password = '«k,»'";
     "a macro's fragment", BARE | NO_DIGIT, |it| it.text.before(it.key.start()) == b'$' && it.text.before(it.range.start) == b':',
         keeps "($token:ident) => {", masks "token:«ident»";
     "a lexer's token", NAMED | NO_DIGIT, is_lexeme, keeps "token = \"else\"", masks "token = \"«letmein»\"";
@@ -43,7 +45,7 @@ static KEYWORDS: WordSet = WordSet::new(
 );
 
 /// What a variable that holds a secret is called.
-static VARIABLES: WordSet = WordSet::new(
+pub(super) static VARIABLES: WordSet = WordSet::new(
     "password passwd pwd pw pass passphrase secret secrets token tokens tok key keys credential credentials creds
      value val data result res arg args param input text parts item other default raw auth jwt cookie cookies header",
 );
@@ -84,12 +86,18 @@ fn is_spelled(text: &[u8], start: usize) -> bool {
     is_nested && rare < 2
 }
 
-/// The shell and properties files have no expressions, so there a value that looks like one is a password.
-fn is_setting(text: &[u8], key: &Key) -> bool {
+/// The shell and files of settings have no expressions, so there a value that looks like one is a password.
+fn is_setting(text: &[u8], key: &Key, end: usize) -> bool {
     let name = key.name_in(text);
-    key.link == Link::Equals
-        && (!name.iter().any(u8::is_ascii_lowercase)
-            || name.contains(&b'.') && !ROOTS.has(&name[..WORD.end(name, 0)]))
+    let (is_shouted, is_property) = (
+        !name.iter().any(u8::is_ascii_lowercase),
+        name.contains(&b'.') && !ROOTS.has(&name[..WORD.end(name, 0)]),
+    );
+    match key.link {
+        Link::Equals => is_shouted || is_property,
+        Link::Colon => (is_shouted || name.contains(&b'-')) && lines::is_finished(text, end),
+        _ => is_property && lines::starts_at(text, key.start()) && lines::is_finished(text, end),
+    }
 }
 
 /// A path of names, with the operators between them.
@@ -171,7 +179,7 @@ pub(crate) fn is_expression(text: &[u8], key: &Key, start: usize) -> bool {
         return path.starts_object(text);
     } else if is_path && ROOTS.has(root) || is_opened && is_quote(text.at(end + 1)) && root.len() > 2 {
         return true;
-    } else if is_setting(text, key) || path.is_word_and_year(text) {
+    } else if is_setting(text, key, end) || path.is_word_and_year(text) {
         return false;
     }
     let is_compound = text[first..end].contains(&b'_')
@@ -187,7 +195,15 @@ pub(crate) fn is_expression(text: &[u8], key: &Key, start: usize) -> bool {
             || key.link == Link::SpacedEquals && root.len() > 3
     } else {
         let is_ended = b",;)}".contains(&next) || is_blank(next) && !lines::is_finished(text, end);
-        is_compound || key.link == Link::SpacedEquals || is_ended && key.link != Link::Argument
+        // Alone on its line, `john.doe` is as likely a password in a file of settings.
+        let is_statement = match key.link {
+            _ if key.sensitivity != Password || !lines::is_finished(text, end) => {
+                is_compound || key.link == Link::SpacedEquals
+            }
+            Link::SpacedEquals => is_compound || is_in_statement(text, key) && !DIGIT.has(text.before(end)),
+            _ => ends_with_words(&text[first..end], "password".as_bytes()),
+        };
+        is_statement || is_ended && key.link != Link::Argument
     }
 }
 
@@ -216,10 +232,11 @@ fn is_type(it: &Candidate<'_>) -> bool {
         let is_kind =
             words_backwards(name).next().is_some_and(|last| last.len() < name.len() && KINDS.has(last));
         let is_worded = || {
-            words_backwards(name).any(|word| VARIABLES.has(word)) || !DIGIT.meets(name) && reads_as_name(name)
+            words_backwards(name).any(|word| VARIABLES.has(word))
+                || !DIGIT.meets(name) && reads_as_name(name) && !lines::is_finished(text, after)
         };
         let is_placed = it.key.sensitivity != Password || text.has_any(after, &[" |", " =", " +", ") ->"]);
-        is_kind || is_placed && is_name_like(name) && is_worded()
+        is_kind || is_placed && !is_setting(text, it.key, after) && is_name_like(name) && is_worded()
     };
     let is_titled = name.at(0).is_ascii_uppercase()
         && name.iter().any(u8::is_ascii_lowercase)
@@ -228,59 +245,107 @@ fn is_type(it: &Candidate<'_>) -> bool {
         || is_ended && (TYPE_NAMES.has(name) || is_titled && is_class())
 }
 
+/// A bare name that stands as a value.
+struct Operand<'a> {
+    text: &'a [u8],
+    key: &'a Key,
+    name: &'a [u8],
+    end: usize,
+    /// It is what the key is called, or the end of that.
+    is_own: bool,
+    /// Variables that hold a secret are called so.
+    is_usual: bool,
+    /// It is several words, and no constant that has nothing to do with a secret.
+    is_worded: bool,
+}
+
 fn is_variable(it: &Candidate<'_>) -> bool {
     let (text, key) = (it.text, it.key);
-    let is_spaced = key.link == Link::SpacedEquals
-        || key.link == Link::Colon && b" (".contains(&text.before(it.range.start));
-    if !(is_spaced || key.link == Link::Equals) || is_setting(text, key) || key.sensitivity == Phrase {
-        return false;
-    }
     let first = text.skip_at_most(it.range.start, 2, |byte| b"&*$@!".contains(&byte));
     let end = WORD.end_within(text, first, 64);
-    let (name, is_worded) = (&text[first..end], is_worded(&text[first..end]));
-    if name.is_empty() || DIGIT.has(name[0]) || DIGIT.meets(name) && (!is_worded || DIGIT.has(text[end - 1]))
+    let name = &text[first..end];
+    let is_spelled_name = LETTER.has(name.at(0)) || name.at(0) == b'_';
+    if !is_spelled_name || DIGIT.has(text[end - 1]) || key.sensitivity == Phrase || is_setting(text, key, end)
     {
         return false;
-    } else if key.link == Link::SpacedEquals && is_declaration(text, key) && is_spelled(text, first) {
-        return true;
     }
     let is_own = it.name.has_before(it.name.len(), str::from_utf8(name).unwrap_or_default());
-    let is_usual =
-        is_own || name.len() <= 3 || words_backwards(name).next().is_some_and(|last| VARIABLES.has(last));
-    let is_compound = is_worded && (is_spaced || name.contains(&b'_'));
-    let (is_closed, is_last) = (is_closed(text, end, is_spaced), lines::is_finished(text, end));
-    let is_indented = text.has_before(key.start(), "    ");
-    let is_argument = key.link == Link::Equals
-        && is_indented
-        && (lines::is_finished(text, text.skip_blanks(end) + 1) || is_in_statement(text, key));
-    let is_in_call = || text.has_before(key.start(), ", ") && text.at(end) == b')' && reads_as_words(name);
-    let is_word = is_plain_word(name)
-        && (key.link == Link::SpacedEquals
-            || is_argument
-            || key.sensitivity != Password && (is_spaced || is_in_call()));
-    let is_operand = is_closed && is_spelled(text, first) && (is_usual || is_compound || is_word);
-    let is_assigned = key.link == Link::SpacedEquals && is_in_statement(text, key) && (is_last || is_closed);
-    // The last argument of a call that is closed on the next line.
-    let is_passed = key.link == Link::Equals
-        && is_last
-        && if is_indented {
-            is_compound && is_usual
+    let is_usual = is_own || words_backwards(name).next().is_some_and(|last| VARIABLES.has(last));
+    // `SuperSecret` is a password, and `TOKEN_BEGIN` and `TokenGenerator` are not.
+    let is_about_secret = || {
+        words_backwards(name).any(|word| VARIABLES.has(word))
+            && (name.contains(&b'_') || key.sensitivity != Password)
+    };
+    let is_worded = is_worded(name) && (name[0].is_ascii_lowercase() || name[0] == b'_' || is_about_secret());
+    let operand = Operand { text, key, name, end, is_own, is_usual, is_worded };
+    (!DIGIT.meets(name) || is_worded && is_usual)
+        && is_spelled(text, first)
+        && match key.link {
+            Link::Equals => operand.is_keyword_argument(),
+            Link::SpacedEquals => operand.is_assigned(),
+            Link::Colon => b" (".contains(&text.before(it.range.start)) && operand.is_member(),
+            _ => false,
+        }
+}
+
+impl Operand<'_> {
+    /// A short word is a name as well, unless it may be a password.
+    fn is_word(&self) -> bool {
+        self.name.len() <= 3 || is_plain_word(self.name) && reads_as_words(self.name)
+    }
+
+    /// `connect(password=password)`. What Java prints for an object looks the same, so a password has to be called one.
+    fn is_keyword_argument(&self) -> bool {
+        let Self { text, key, end, .. } = *self;
+        let lead = &text[lines::start_within(text, key.start(), MAX_LEN)..key.start()];
+        let is_indented = text.has_before(key.start(), "    ")
+            || lead.starts_with(b"    ") && text.has_before(key.start(), ", ");
+        let is_closed = is_closed(text, end, false);
+        let is_called_password = self.is_own
+            || words_backwards(self.name)
+                .next()
+                .is_some_and(|last| last.has_any(0, &["passw", "passp", "pw"]));
+        let is_known = if key.sensitivity == Password && !is_indented {
+            is_called_password
         } else {
-            text.has_before(key.start(), ", ")
-                && (is_own || is_compound || is_usual && key.sensitivity != Password)
+            self.is_usual || self.is_worded || self.is_word() && is_closed
         };
-    // No token is made of words.
-    let is_initials =
-        name.len() <= 4 && is_usual && key.link == Link::Colon && !name.iter().any(u8::is_ascii_lowercase);
-    let is_whole = is_spaced && it.word.len() < name.len() + 4;
-    let names_token = !matches!(key.sensitivity, Password | Likely)
-        && is_whole
-        && (is_worded || is_initials)
-        && !looks_random(name);
-    is_operand
-        || is_passed
-        || names_token
-        || is_assigned && (is_usual || is_worded || is_word && key.sensitivity != Password)
+        is_known
+            && (is_indented || lead.contains(&b'(') || self.is_own && is_closed)
+            && (is_closed || lines::is_finished(text, end) && (self.is_own || self.is_worded))
+    }
+
+    /// `password = entered_password`. A file of settings looks the same, but has no statement around it.
+    fn is_assigned(&self) -> bool {
+        let Self { text, key, name, end, .. } = *self;
+        let is_small = !name[0].is_ascii_uppercase() || name.contains(&b'_');
+        let is_name = self.is_usual && is_small || self.is_worded || name.len() <= 3;
+        let is_last = lines::is_finished(text, end);
+        let is_token = !matches!(key.sensitivity, Password | Likely);
+        is_declaration(text, key) && name.len() < 32 && !looks_random(name)
+            || is_closed(text, end, true) && (is_name || is_plain_word(name))
+            || is_last && is_in_statement(text, key) && (is_name || is_token && is_plain_word(name))
+            || is_last
+                && is_token
+                && self.is_worded
+                && words_backwards(name).any(|word| VARIABLES.has(word))
+                && key.name_in(text).iter().any(u8::is_ascii_lowercase)
+    }
+
+    /// `{ token: accessToken, … }`. YAML looks the same, but has nothing after the value.
+    fn is_member(&self) -> bool {
+        let Self { text, key, name, end, .. } = *self;
+        let is_token = !matches!(key.sensitivity, Password | Likely);
+        let is_camel_case = self.is_worded && !name.contains(&b'_');
+        if is_closed(text, end, true) {
+            self.is_usual
+                || self.is_worded
+                || name.len() <= 3
+                || (is_token || key.quote.is_some()) && is_plain_word(name)
+        } else {
+            is_token && self.is_usual && (is_camel_case || self.is_own && self.is_worded || name == b"JWT")
+        }
+    }
 }
 
 /// Several words, in snake case or in camel case.
@@ -297,7 +362,8 @@ fn is_worded(name: &[u8]) -> bool {
 /// Whether a program's punctuation or an operator follows the name that ends at `end`.
 fn is_closed(text: &[u8], end: usize, is_spaced: bool) -> bool {
     const OPERATORS: &[&str] = &[
-        "or ", "and ", "if ", "as ", "|| ", "&& ", "?? ", "? ", "+ ", "| ", "= ", "% ", "== ", "=== ", ">= ",
+        "or ", "and ", "if ", "in ", "as ", "|| ", "&& ", "?? ", "? ", "+ ", "| ", "= ", "% ", "== ", "=== ",
+        ">= ",
     ];
     let next = text.skip_blanks(end);
     match text.at(next) {

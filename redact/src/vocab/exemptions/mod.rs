@@ -96,6 +96,9 @@ pub(crate) fn applies(text: &[u8], key: &Key, range: Range<usize>, is_quoted: bo
     // No test can then take long, however long the value is.
     let value = &value[..value.len().min(MAX_LEN + 1)];
     let word = &value[..find::space(value, 0..MAX_LEN)];
+    if word.is_empty() && !is_quoted {
+        return false;
+    }
     let (has_digit, is_punctuated) = (DIGIT.meets(word), !ALNUM.covers(word));
     let is_weak =
         !key.sensitivity.is_sure() || matches!(key.link, Link::Comparison | Link::Blank | Link::Nearby);

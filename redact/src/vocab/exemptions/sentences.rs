@@ -8,6 +8,7 @@ use crate::text::words::{WordSet, ends_with_words, is_plain_word, words_backward
 use crate::text::{Peek, lines};
 use crate::vocab::Link;
 use crate::vocab::keys::Sensitivity::{Password, Phrase};
+use crate::vocab::keys::is_usual_heading;
 use crate::vocab::prose::{VERDICTS, is_message_word, starts_text};
 
 #[rustfmt::skip]
@@ -77,8 +78,9 @@ fn is_description(it: &Candidate<'_>) -> bool {
     let words = || text[start..end].split(|&byte| byte == b' ').map(letters);
     let (count, is_capitalised) = (words().count(), it.value[0].is_ascii_uppercase());
     let is_about_secret = words().any(|word| SENSITIVE_WORDS.has(word))
-        && (count > 3 || is_capitalised && (count > 1 || it.is_quoted));
+        && (count > 3 && !it.is_quoted || is_capitalised && count > 1);
     let is_sentence = count > 3
+        && (!it.is_quoted || is_capitalised || is_message_word(it.word))
         && is_plain_word(letters(it.word))
         && words().filter(|word| is_plain_word(word)).count() * 3 >= count * 2
         && words().filter(|word| is_message_word(word)).count() > if is_capitalised { 0 } else { 2 };
@@ -86,10 +88,12 @@ fn is_description(it: &Candidate<'_>) -> bool {
     let is_documented = lead
         .clone()
         .any(|at| text.has_any(at, &[":param ", ":type ", "@param ", ":ivar ", ":keyword ", ":arg "]));
-    let is_spaced = it.is_quoted || is_blank(text.before(start));
+    let is_variable = it.key.link == Link::Equals && !it.name.iter().any(u8::is_ascii_lowercase);
+    let is_spaced = it.is_quoted && !is_variable || is_blank(text.before(start));
     let is_several = it.is_quoted
         && count > 1
-        && !matches!(it.key.sensitivity, Password | Phrase)
+        && it.name_ends("token")
+        && it.key.quote.is_none()
         && words().all(is_plain_word);
     it.key.sensitivity != Phrase
         && is_spaced
@@ -158,16 +162,13 @@ fn is_next_flag(it: &Candidate<'_>) -> bool {
 }
 
 fn is_heading(it: &Candidate<'_>) -> bool {
-    let is_titled = it.value[0].is_ascii_uppercase()
-        && is_plain_word(it.word)
-        && is_plain_word(it.name)
-        && it.name[0].is_ascii_uppercase();
+    let is_titled = it.value[0].is_ascii_uppercase() && is_usual_heading(it.word);
     it.key.link == Link::Cell && (is_titled || is_message_word(it.word) && it.word.len() < it.value.len())
 }
 
 /// A constant or a table that spells out a name. One word is not enough, since some passwords are "password".
 fn is_own_name(it: &Candidate<'_>) -> bool {
-    static WEAK: WordSet = WordSet::new("secret my dev super test dummy fake change changeme very");
+    static WEAK: WordSet = WordSet::new("secret my dev super test dummy fake change changeme very prod");
     let is_name =
         it.value.len() < 64 && it.value.iter().all(|byte| ALNUM.has(*byte) || b"_.-/+:".contains(byte));
     if !it.is_quoted || !is_name {
@@ -175,17 +176,18 @@ fn is_own_name(it: &Candidate<'_>) -> bool {
     }
     let is_own = |word: &[u8]| words_backwards(it.name).any(|own| own.eq_ignore_ascii_case(word));
     let is_long = words_backwards(it.value).nth(1).is_some();
-    let is_same =
-        ends_with_words(it.name, it.value) || ends_with_words(it.value, it.name) && !is_plain_word(it.name);
+    let is_weak = words_backwards(it.value).any(|word| WEAK.has(word) && !is_own(word));
+    let is_same = ends_with_words(it.name, it.value)
+        || ends_with_words(it.value, it.name) && !is_plain_word(it.name) && !is_weak;
     let is_constant = !it.name.iter().any(u8::is_ascii_lowercase) && it.key.link == Link::SpacedEquals
         || it.key.quote.is_some() && it.value.contains(&b'_');
-    let is_related = words_backwards(it.value).any(|word| SENSITIVE_WORDS.has(word) || is_own(word))
-        && !words_backwards(it.value).any(|word| WEAK.has(word) && !is_own(word));
+    let is_related =
+        words_backwards(it.value).any(|word| SENSITIVE_WORDS.has(word) || is_own(word)) && !is_weak;
     let is_field =
         is_related && (is_constant && is_long || is_plain_word(it.value) || it.value.contains(&b'/'));
     if it.key.sensitivity == Password {
         is_same && (is_long || it.key.link == Link::Comparison)
-            || is_field && is_constant && it.value.contains(&b'_')
+            || is_field && is_constant && it.key.quote.is_none() && it.value.contains(&b'_')
     } else {
         is_same || is_field
     }

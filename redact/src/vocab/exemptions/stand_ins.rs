@@ -1,21 +1,25 @@
 //! What stands in for a secret, or says where it is kept.
 
+use super::code::VARIABLES;
 use super::traits::{NAMED, NO_DIGIT, PUNCTUATED};
 use super::{Candidate, MAX_LEN, exemptions};
 use crate::text::class::{ALNUM, Class, DOTTED, WORD, closer_of};
 use crate::text::masks::MASK_OPENING;
 use crate::text::wordiness::{is_odd, reads_as_words};
-use crate::text::words::WordSet;
+use crate::text::words::{WordSet, words_backwards};
 use crate::text::{Peek, find};
+use crate::vocab::Link;
 use crate::vocab::keys::Sensitivity::{Credential, Password};
 
 #[rustfmt::skip]
 exemptions! {
-    "no value", NO_DIGIT, is_no_value, keeps "password=null", masks "password=«nul»";
+    "no value", 0, is_no_value, keeps "password=null", masks "password=«nul»";
     "a permission", NAMED | NO_DIGIT, is_permission, keeps "id-token: write", masks "password: «write»";
     "another tool's mask", NO_DIGIT, |it| is_note(it.value), keeps "token=******** pwd=<redacted>", masks "pwd=«**a*1*»";
     "a template", PUNCTUATED, is_template, keeps "pwd=${DB_PASSWORD} pwd={{ .Values.pwd }}",
         masks "pwd=«${A}hunter2${B}»";
+    "a command's output", NAMED, |it| it.key.link == Link::Equals && it.text.before(it.range.start) == b'`' && it.word.len() < it.value.len(),
+        keeps "PASSWORD=`cat file`", masks "PASSWORD=`«a1»`";
     "an interpolated call", 0, is_interpolated_call, keeps "Authorization: `Basic ${btoa(`${a}:${b}`)}`", masks "pwd=\"«a${b(c»\"";
     "a pattern", NAMED | PUNCTUATED, is_pattern, keeps r"name_token = r'[a-z]\w*'", masks r"password = r'«[a-z]\w*»'";
     "a secret store", NAMED | PUNCTUATED, is_reference, keeps "password: ref+vault://kv/db#/password",
@@ -73,7 +77,7 @@ const STORES: &[&str] = &[
 fn is_no_value(it: &Candidate<'_>) -> bool {
     let end = it.word.skip(0, |byte| ALNUM.has(byte) || b"/-".contains(&byte));
     let is_in_code = !it.is_quoted && b",;)]}>".contains(&it.word.at(end)) && it.word.len() - end < 6;
-    NO_VALUES.has(it.value) || is_in_code && NO_VALUES.has(&it.word[..end])
+    NO_VALUES.has(it.value) || it.value.has(0, "required|") || is_in_code && NO_VALUES.has(&it.word[..end])
 }
 
 fn is_permission(it: &Candidate<'_>) -> bool {
@@ -123,12 +127,22 @@ fn is_template(it: &Candidate<'_>) -> bool {
 fn placeholder_end(value: &[u8], at: usize) -> Option<usize> {
     let is_variable = |name: &[u8]| {
         let is_one_case = !name.iter().any(u8::is_ascii_lowercase) || !name.iter().any(u8::is_ascii_digit);
-        !name.is_empty() && is_one_case && (name.len() < 4 || reads_as_words(name) || name.contains(&b'_'))
+        // `$ecret` is a password.
+        let is_usual =
+            !name.iter().any(u8::is_ascii_lowercase) || words_backwards(name).any(|word| VARIABLES.has(word));
+        !name.is_empty()
+            && is_one_case
+            && (name.len() < 4 || is_usual && reads_as_words(name) || name.contains(&b'_'))
     };
     static FORMAT_FIELD: Class = Class::new("0-9a-zA-Z_.:!?#()[]' -");
     let (lead, next) = (value[at], value.at(at + 1));
     let opening = at + usize::from(b"$#%".contains(&lead) && matches!(next, b'{' | b'('));
-    if opening > at || lead == b'{' || lead == b'<' && next == b'%' || value.has(at, MASK_OPENING) {
+    if opening > at
+        || lead == b'{'
+        || value.has(at, "((")
+        || lead == b'<' && next == b'%'
+        || value.has(at, MASK_OPENING)
+    {
         let (opener, mut depth) = (value[opening], 0);
         let closer = closer_of(opener)?;
         let end = 1

@@ -50,10 +50,11 @@ fn is_id(it: &Candidate<'_>) -> bool {
         ["session", "sessionid", "session_id", "sid", "seed", "tokens"].iter().any(|end| it.name_ends(end));
     let is_bare =
         (it.is_named("key") || it.is_named("keys")) && !b"?&".contains(&it.text.before(it.key.name.start));
+    let is_cache_key = || it.value.has_any(0, &["Linux-", "macOS-", "Windows-"]);
     let is_like_path = it.value.iter().filter(|byte| b":/".contains(byte)).count() > 0
         && !it.value.iter().any(u8::is_ascii_uppercase);
     (is_vague || is_bare) && is_uuid(it.value)
-        || is_bare && (it.value.len() < 16 || is_like_path || evidence::is_public(it.value))
+        || is_bare && (it.value.len() < 16 || is_like_path || is_cache_key() || evidence::is_public(it.value))
 }
 
 fn is_uuid(value: &[u8]) -> bool {
@@ -106,7 +107,11 @@ fn is_next_word(it: &Candidate<'_>) -> bool {
     let is_told = text.has_before(text.skip_back(it.range.start, 2, |byte| !ALNUM.has(byte)), " is");
     let is_password =
         matches!(it.key.sensitivity, Password | Likely) && (has_kind || is_told || !it.is_named("secret"));
-    if !is_password || it.name == b"pass" || it.name == b"Pass" {
+    if !is_password
+        || it.name == b"pass"
+        || it.name == b"Pass"
+        || it.key.sensitivity == Likely && it.name_ends("pass")
+    {
         // `token 3f9a…` is as likely an id as a token, unless it is long.
         let is_plain = is_plain_word(it.name) && !it.is_named("bearer") && !is_told;
         let is_named = it.is_named("secret") && it.is_quoted || it.key.sensitivity == Doubtful && is_plain;

@@ -50,7 +50,7 @@ pub(super) fn glance(text: &[u8], found: &Range<usize>) -> bool {
             }
             _ if text.has(found.start, "kind") => text.has(first, "Secret"),
             _ if text.has(found.start, "type") => {
-                text.has_any(first, &["Opaque", "kubernetes.io/", "bootstrap.", "helm.", "sec"])
+                text.has_any(first, &["Opaque", "kubernetes.io/", "bootstrap.", "helm.", "sec", "password"])
             }
             _ if text.has(found.start, "loc") => matches!(text.at(value), b'[' | b'(') || ends_line(),
             _ => true,

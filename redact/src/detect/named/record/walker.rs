@@ -9,7 +9,7 @@ use crate::syntax::fields::{Field, Step, Walk, named};
 use crate::syntax::reader::Reader;
 use crate::syntax::value::Value;
 use crate::text::Peek;
-use crate::text::class::{ALNUM, BASE64, DIGIT, LETTER};
+use crate::text::class::{ALNUM, BASE64, DIGIT, HEX, LETTER};
 use crate::text::wordiness::reads_as_name;
 use crate::vocab::keys::Sensitivity::{Credential, Doubtful, Password};
 use crate::vocab::prose::STATEMENT_WORDS;
@@ -29,6 +29,13 @@ const MAX_WALKS: usize = 4;
 fn is_number(value: &[u8]) -> bool {
     DIGIT.has(value.at(0))
         && value.iter().take(8).all(|byte| byte.is_ascii_hexdigit() || b"x.".contains(byte))
+}
+
+/// Bytes as OpenSSL prints them: `fa:de`.
+fn is_hex_dump(value: &[u8]) -> bool {
+    value.len() < 64
+        && value.at(2) == b':'
+        && value.split(|&byte| byte == b':').all(|pair| pair.len() <= 2 && HEX.covers(pair))
 }
 
 pub(super) fn walk(
@@ -216,6 +223,7 @@ impl Walker<'_, '_> {
         let position = Position { walk: &self.walk, walks: self.walks, reader: self.reader };
         let role = key.map_or_else(|| position.role(field, kind.payload, kind.marks), Role::Under);
         let key = match &role {
+            Role::Under(key) if is_text => key.linked(Link::Element),
             Role::Under(key) if name.is_empty() => key.clone(),
             Role::Under(key) => Key {
                 name: if key.sensitivity == Doubtful { key.name.clone() } else { field.name.clone() },
@@ -241,6 +249,13 @@ impl Walker<'_, '_> {
                         && key.sensitivity.is_sure()
                         && key.link != Link::Nearby
                         && is_number(&text[value.range.clone()]) =>
+                {
+                    out.value(&key.linked(Link::Place), value)
+                }
+                Role::Under(_)
+                    if name.is_empty()
+                        && key.sensitivity != Doubtful
+                        && is_hex_dump(&text[value.range.clone()]) =>
                 {
                     out.value(&key.linked(Link::Place), value)
                 }
@@ -354,7 +369,8 @@ impl Walker<'_, '_> {
                 _ => {}
             }
         }
-        let marks = kind.marked_by(name, content);
+        // `cat -A` ends each line with a dollar.
+        let marks = kind.marked_by(name, content.strip_suffix(b"$").unwrap_or(content));
         let frame = &mut self.walks.frames[depth];
         if name == b"kind" && marks == 0 && ALNUM.has(content.at(0)) && !self.walk.is_signed() {
             let kinds = 1 << SECRET | 1 << SECRET_LIST;
