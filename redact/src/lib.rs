@@ -27,6 +27,8 @@ mod alias;
 mod builder;
 mod redactor;
 mod sealed;
+#[cfg(feature = "tracing")]
+mod tracing_fields;
 
 #[cfg(any(test, fuzzing))]
 mod differential;
@@ -47,5 +49,10 @@ pub use rules::rule::Rule;
 pub use rules::set::RuleSet;
 pub use sealed::Redacted;
 pub use stream::Stream;
+#[cfg(feature = "tokio")]
+pub use stream::asynchronous::{AsyncReader, AsyncWriter};
+pub use stream::memory::Memory;
 pub use stream::writer::Writer;
+#[cfg(feature = "tracing")]
+pub use tracing_fields::TracingFields;
 pub use vocab::rule::Pii;

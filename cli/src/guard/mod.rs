@@ -5,20 +5,17 @@ use std::io::{self, Write};
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
-use clap::builder::Resettable;
 use stanchion_prompt_guard::{Cap, Guard, RenderError, Report, SlotReport, Template, Values};
 
 use crate::failure::Failure;
-use crate::input;
 use crate::redact::options::Options;
+use crate::{input, size};
 
 const TEXT_SLOT: &str = "text";
 /// As for `stanchion redact --json`.
 const MAX_DOCUMENT_BYTES: usize = 64 << 20;
 
 #[derive(clap::Args)]
-// JSON is recognised here, so there is no `--json` to require.
-#[command(mut_arg("max_document_bytes", |limit| limit.requires(Resettable::Reset)))]
 pub(crate) struct Args {
     /// The untrusted text [default: standard input]
     file: Option<PathBuf>,
@@ -26,10 +23,10 @@ pub(crate) struct Args {
     #[arg(long = "field", value_name = "NAME=VALUE", allow_hyphen_values = true)]
     fields: Vec<String>,
     /// Cap on the whole output, with its fields, fence and notices
-    #[arg(long, value_name = "N", default_value_t = Guard::DEFAULT_TOTAL_BYTES)]
+    #[arg(long, value_name = "SIZE", value_parser = size::parse::<usize>, default_value_t = Guard::DEFAULT_TOTAL_BYTES)]
     max_bytes: usize,
     /// Cap on each line of the output
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "SIZE", value_parser = size::parse::<usize>)]
     max_line_bytes: Option<usize>,
     /// Cut by keeping a line of each kind, in place of head and tail
     #[arg(long)]

@@ -1,173 +1,124 @@
 //! `stanchion redact`.
 
-pub(crate) mod options;
+// The layers. Each imports only those above it.
+mod crew;
+mod spool;
+
+mod event;
+mod output;
+mod progress;
 mod source;
 
-use std::io::{self, BufWriter, Read, Write};
-use std::path::{Path, PathBuf};
+mod format;
+mod text;
 
-use stanchion_redact::{Finding, JsonError, JsonStream, Redactor, Stream};
+mod bundle;
 
-use crate::failure::{Failure, printable};
-use crate::input;
+mod args;
+mod inputs;
+pub(crate) mod options;
+mod report;
 
-const READ_SIZE: usize = 128 * 1024;
+use std::num::NonZeroUsize;
+use std::path::Path;
+use std::sync::Arc;
+use std::thread;
 
-#[derive(clap::Args)]
-pub(crate) struct Args {
-    /// Files to read, one after the other [default: standard input]
-    #[arg(value_name = "FILE")]
-    files: Vec<PathBuf>,
-    /// Read one JSON document or JSON Lines, and use their structure
-    #[arg(long)]
-    json: bool,
-    #[command(flatten)]
-    options: options::Options,
-    /// Print each finding as a line of JSON, in place of the text
-    #[arg(long)]
-    findings: bool,
-    /// Print no text, and exit with 1 if there is anything to mask
-    #[arg(long)]
-    check: bool,
-}
+use same_file::Handle;
+use stanchion_redact::Memory;
 
-#[derive(Default)]
-struct Tally {
-    found: u64,
-    skipped: usize,
-}
+pub(crate) use self::args::Args;
+use self::bundle::Cleaner;
+use self::bundle::names::Excluded;
+use self::bundle::place::Place;
+use self::crew::Crew;
+use self::event::{Event, Events};
+use self::inputs::Input;
+use self::report::Report;
+use self::text::Masking;
+use crate::failure::Failure;
+
+/// Each thread has files open and buffers of its own, and one disk feeds them all.
+const MAX_DEFAULT_THREADS: usize = 8;
 
 pub(crate) fn run(args: Args) -> Result<(), Failure> {
-    let redactor = args.options.redactor()?;
-    let paths = args.files.iter().map(|path| Some(path.as_path()));
-    let mut tally = Tally::default();
-    let result = paths
-        .chain(args.files.is_empty().then_some(None))
-        .try_for_each(|path| redact(&args, &redactor, path, &mut tally));
-    let Tally { found, skipped } = tally;
-    match result {
-        Ok(()) | Err(Failure::ClosedPipe) if skipped > 0 => {
-            Err(Failure::error(format!("documents that were too long to redact were left out: {skipped}")))
-        }
-        // A closed pipe must not turn a failed check into a pass.
-        Ok(()) | Err(Failure::ClosedPipe) if args.check && found > 0 => {
-            Err(Failure::refused(format!("found {found} {}", if found == 1 { "secret" } else { "secrets" })))
-        }
-        result => result,
+    let mut paths: Vec<&Path> = args.paths.iter().map(AsRef::as_ref).collect();
+    paths.extend(paths.is_empty().then_some(Path::new("-")));
+    let inputs: Vec<Input> = paths.iter().map(|path| Input::new(path)).collect();
+    let place = place(&args, &inputs)?;
+    for path in paths.iter().copied().chain(args.options.rules.iter().map(AsRef::as_ref)) {
+        output::refuse_overlap(Some(path).filter(|&path| path != "-"), args.output.as_deref())?;
     }
+    let prints = matches!(place, Place::Printed | Place::Piped) || args.findings || args.sarif;
+    let progress = progress::bar(paths.iter().copied(), 1 + u64::from(args.remember), prints)?;
+    let cleaner = Arc::new(cleaner(&args, progress.clone())?);
+    let mut report = Report::start(&args, progress)?;
+    let result = clean(&cleaner, inputs, &place, &mut report);
+    report.finish(result, prints)
 }
 
-fn redact(args: &Args, redactor: &Redactor, path: Option<&Path>, tally: &mut Tally) -> Result<(), Failure> {
-    let (name, prints_text) = (input::name(path), !args.findings && !args.check);
-    let mut source = source::open(path, !args.check || args.findings)?;
-    let mut stream = AnyStream::new(redactor, args.json, args.findings);
-    let found_before = tally.found;
-    let (mut piece, mut out, mut stdout) =
-        (vec![0; READ_SIZE], Vec::new(), BufWriter::new(io::stdout().lock()));
-    loop {
-        let len = match source.read(&mut piece) {
-            Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
-            read => read.map_err(|error| Failure::in_file(name, error))?,
-        };
-        let result = stream.feed(&piece[..len], &mut out);
-        if !prints_text {
-            out.clear();
+fn place(args: &Args, inputs: &[Input]) -> Result<Place, Failure> {
+    let lists_findings = args.findings || args.sarif;
+    Ok(match &args.output {
+        Some(_) if inputs.len() > 1 => {
+            return Err(Failure::error("-o takes one input; name a folder that holds them"));
         }
-        tally.found = found_before + stream.counts().0;
-        stdout.write_all(&out)?;
-        out.clear();
-        for finding in stream.take_findings() {
-            writeln!(stdout, "{}", describe(path, &finding))?;
+        Some(out) if out == Path::new("-") && lists_findings => {
+            return Err(Failure::error("the copy and the findings cannot both go to standard output"));
         }
-        for error in stream.take_skipped() {
-            tally.skipped += 1;
-            warn(name, &format!("{error}, so it is left out"));
+        Some(out) if out == Path::new("-") => Place::Piped,
+        Some(out) => Place::Copy(out.clone()),
+        None if args.in_place => Place::InPlace,
+        None if args.check || lists_findings || args.summary && inputs.iter().any(Input::is_bundle) => {
+            Place::Nowhere
         }
-        stdout.flush()?;
-        result.map_err(|error| Failure::in_file(name, error))?;
-        if len == 0 {
-            break;
-        }
-    }
-    drop(source);
-    if let (_, overflows @ 1..) = stream.counts() {
-        let mib = Stream::WINDOW_BYTES >> 20;
-        warn(
-            name,
-            &format!(
-                "values were masked because {mib} MiB of their block did not show whether they are secret: {overflows}"
-            ),
-        );
-    }
-    if let AnyStream::Json(stream) = stream
-        && stream.text_lines() > 0
-    {
-        warn(name, &format!("lines that are not JSON were redacted as text: {}", stream.text_lines()));
-    }
-    Ok(())
+        None => Place::Printed,
+    })
 }
 
-fn warn(file: &Path, message: &str) {
-    // A warning that cannot be shown is no reason to stop.
-    let _ = writeln!(io::stderr(), "stanchion: {}", printable(&format!("{}: {message}", file.display())));
+fn cleaner(args: &Args, progress: indicatif::ProgressBar) -> Result<Cleaner, Failure> {
+    let cores = || thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_DEFAULT_THREADS));
+    Ok(Cleaner {
+        masking: Masking {
+            redactor: args.options.redactor()?,
+            memory: args.remember.then(|| Memory::with_max_bytes(args.max_remembered_bytes)),
+            tells_findings: args.findings || args.sarif,
+            counts_rules: args.summary,
+        },
+        is_json: args.json,
+        encoding: args.encoding,
+        copies_binary: args.copy_binary,
+        excluded: Excluded::new(&args.exclude)?,
+        limits: args.limits,
+        crew: Crew::start(args.threads.map_or_else(cores, NonZeroUsize::get))?,
+        progress,
+        own_outputs: [Handle::stdout(), Handle::stderr()].into_iter().filter_map(output::if_file).collect(),
+    })
 }
 
-fn describe(path: Option<&Path>, finding: &Finding) -> serde_json::Value {
-    let mut line =
-        serde_json::json!({"rule": finding.rule(), "line": finding.line(), "column": finding.column()});
-    if let Some(path) = path {
-        line["file"] = path.display().to_string().into();
+fn clean(
+    cleaner: &Arc<Cleaner>,
+    mut inputs: Vec<Input>,
+    place: &Place,
+    events: &mut dyn Events,
+) -> Result<(), Failure> {
+    let Some(memory) = &cleaner.masking.memory else {
+        return inputs::clean(cleaner, inputs.iter_mut().collect(), place, events);
+    };
+    if *place != Place::Printed {
+        inputs = inputs.into_iter().map(Input::kept_if_packed).collect::<Result<_, _>>()?;
     }
-    if let Some(pointer) = finding.pointer() {
-        line["pointer"] = pointer.into();
+    inputs::learn(cleaner, &mut inputs)?;
+    if memory.forgotten() > 0 {
+        return Err(Failure::error("there are too many values to remember; see --max-remembered-bytes"));
     }
-    line
-}
-
-enum AnyStream {
-    Text(Box<Stream>),
-    Json(Box<JsonStream>),
-}
-
-impl AnyStream {
-    fn new(redactor: &Redactor, is_json: bool, keeps_findings: bool) -> Self {
-        match (is_json, keeps_findings) {
-            (false, false) => Self::Text(redactor.stream().into()),
-            (false, true) => Self::Text(redactor.stream().with_findings().into()),
-            (true, false) => Self::Json(redactor.json_stream().skipping_long_documents().into()),
-            (true, true) => {
-                Self::Json(redactor.json_stream().skipping_long_documents().with_findings().into())
-            }
-        }
-    }
-
-    /// An empty piece ends the input, as it does for `Read`.
-    fn feed(&mut self, piece: &[u8], out: &mut Vec<u8>) -> Result<(), JsonError> {
-        match self {
-            Self::Text(stream) if piece.is_empty() => stream.finish(out),
-            Self::Text(stream) => stream.push(piece, out),
-            Self::Json(stream) if piece.is_empty() => stream.finish(out)?,
-            Self::Json(stream) => stream.push(piece, out)?,
-        }
-        Ok(())
-    }
-
-    /// How many masks it has written, and how many of those only for want of room.
-    fn counts(&self) -> (u64, u64) {
-        match self {
-            Self::Text(stream) => (stream.masks(), stream.overflows()),
-            Self::Json(stream) => (stream.masks(), stream.overflows()),
-        }
-    }
-
-    fn take_skipped(&mut self) -> Vec<JsonError> {
-        if let Self::Json(stream) = self { stream.take_skipped() } else { Vec::new() }
-    }
-
-    fn take_findings(&mut self) -> Vec<Finding> {
-        match self {
-            Self::Text(stream) => stream.take_findings(),
-            Self::Json(stream) => stream.take_findings(),
+    inputs::clean(cleaner, inputs.iter_mut().collect(), place, events)?;
+    match memory.forgotten() {
+        0 => Ok(()),
+        count => {
+            let warning =
+                format!("old values that were forgotten to make room: {count}; see --max-remembered-bytes");
+            events.tell("-", Event::Warning(warning))
         }
     }
 }

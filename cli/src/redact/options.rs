@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use stanchion_redact::{BuildError, Pii, Redactor, Replacement, RuleSet};
 
-use super::warn;
+use super::report::terminal::warn;
 use crate::failure::Failure;
-use crate::input;
+use crate::{input, size};
 
 const MAX_RULE_FILE_LEN: u64 = 16 << 20;
 
@@ -18,7 +18,7 @@ pub(crate) struct Options {
     pii: Option<Vec<Pii>>,
     /// Add the rules of a Stanchion rule file or a gitleaks configuration
     #[arg(long, value_name = "FILE")]
-    rules: Vec<PathBuf>,
+    pub(super) rules: Vec<PathBuf>,
     /// Mask the value of this environment variable wherever it stands
     #[arg(long, value_name = "NAME")]
     known_env: Vec<String>,
@@ -32,7 +32,7 @@ pub(crate) struct Options {
     #[arg(long, value_name = "NAME", group = "replacement")]
     pseudonym_key_env: Option<String>,
     /// The longest JSON document to buffer [default: 64 MiB]
-    #[arg(long, value_name = "BYTES", requires = "json")]
+    #[arg(long, value_name = "SIZE", value_parser = size::parse::<usize>)]
     pub(crate) max_document_bytes: Option<usize>,
 }
 
@@ -58,7 +58,7 @@ impl Options {
         for path in &self.rules {
             let text = input::read_text(Some(path), MAX_RULE_FILE_LEN)?;
             let rules = RuleSet::from_toml(&text).map_err(|error| Failure::in_file(path, error))?;
-            rules.notices().for_each(|notice| warn(path, notice));
+            rules.notices().for_each(|notice| warn(&path.to_string_lossy(), notice));
             builder = builder.rules(rules);
         }
         for name in &self.known_env {

@@ -1,27 +1,71 @@
-//! One input of `stanchion redact`: decoded if it is UTF-16, and with a progress bar if it is long.
+//! Where the bytes of one file come from.
 
-use std::io::{self, IsTerminal, Read};
-use std::path::Path;
+use std::io::{self, Read, Seek, SeekFrom, Write};
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use super::event::Fault;
+use super::spool::{self, Spool};
 
-use crate::failure::Failure;
-use crate::input;
+pub(super) const READ_SIZE: usize = 128 * 1024;
 
-/// A shorter file is done before a bar could be read.
-const LONG_FILE: u64 = 32 << 20;
+pub(super) trait ReadSeek: Read + Seek {}
 
-pub(super) fn open(path: Option<&Path>, has_output: bool) -> Result<impl Read, Failure> {
-    let mut raw = input::open(path)?;
-    let len = path.and_then(|path| path.metadata().ok()).map_or(0, |metadata| metadata.len());
-    // The bar draws only on a terminal, and must not be drawn over by the output.
-    if len >= LONG_FILE && !(has_output && io::stdout().is_terminal()) {
-        let style =
-            ProgressStyle::with_template("{wide_bar} {bytes}/{total_bytes} {eta}").map_err(Failure::error)?;
-        raw = Box::new(
-            ProgressBar::new(len).with_style(style).with_finish(ProgressFinish::AndClear).wrap_read(raw),
-        );
+impl<T: Read + Seek> ReadSeek for T {}
+
+pub(super) enum Source<'a> {
+    Seekable(&'a mut dyn ReadSeek),
+    Stream(&'a mut dyn Read),
+}
+
+impl Read for Source<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self {
+            Self::Seekable(source) => source.read(buffer),
+            Self::Stream(source) => source.read(buffer),
+        }
     }
-    Ok(DecodeReaderBytesBuilder::new().utf8_passthru(true).build(raw))
+}
+
+/// Shows each read to a function, which may refuse it.
+pub(super) struct Metered<R, F>(pub(super) R, pub(super) F);
+
+impl<R: Read, F: FnMut(u64) -> io::Result<()>> Read for Metered<R, F> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let len = self.0.read(buffer)?;
+        self.1(len as u64).map(|()| len)
+    }
+}
+
+impl<R: Seek, F> Seek for Metered<R, F> {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.0.seek(to)
+    }
+}
+
+/// One read, which gives an empty piece only at the end.
+pub(super) fn next_piece<'a>(source: &mut dyn Read, buffer: &'a mut [u8]) -> Result<&'a [u8], Fault> {
+    loop {
+        match source.read(buffer) {
+            Ok(len) => return Ok(&buffer[..len]),
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => return Err(Fault::reading(error)),
+        }
+    }
+}
+
+/// Unlike `io::copy`, this tells a fault of the input from one of the output.
+pub(super) fn copy(source: &mut dyn Read, out: &mut dyn Write) -> Result<u64, Fault> {
+    let (mut buffer, mut len) = (vec![0; READ_SIZE / 2], 0);
+    while let piece @ [_, ..] = next_piece(source, &mut buffer)? {
+        out.write_all(piece)?;
+        len += piece.len() as u64;
+    }
+    Ok(len)
+}
+
+/// All of `source`, ready to be read, and its length.
+pub(super) fn spooled(source: &mut dyn Read) -> Result<(Spool, u64), Fault> {
+    let mut spool = spool::new();
+    let len = copy(source, &mut spool)?;
+    spool.rewind()?;
+    Ok((spool, len))
 }

@@ -1,9 +1,14 @@
 //! Values that the host knows to be secret, in the spellings that they leak in.
 
+pub(crate) mod remembered;
+
+use std::ops::Range;
+
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 use base64::Engine as _;
 use base64::prelude::{BASE64_STANDARD_NO_PAD, BASE64_URL_SAFE_NO_PAD};
 
+use self::remembered::Remembered;
 use super::Claims;
 use crate::error::BuildError;
 use crate::syntax::reader::Reader;
@@ -13,11 +18,18 @@ use crate::text::escapes::trim_escape;
 use crate::vocab::rule::RuleId;
 
 /// A shorter value would also match ordinary text, and its masks would give it away.
-const MIN_LEN: usize = 8;
+pub(crate) const MIN_LEN: usize = 8;
 const MAX_LEN: usize = 32 * 1024;
 const MAX_DFA_LEN: usize = 256;
 
-pub(crate) struct KnownValues {
+pub(crate) enum KnownValues {
+    /// Those of the builder.
+    Fixed(Fixed),
+    /// Those of a [`Memory`](crate::Memory).
+    Changing(Box<Remembered>),
+}
+
+pub(crate) struct Fixed {
     spellings: AhoCorasick,
     /// Spellings from this index on are base64.
     first_base64: usize,
@@ -95,17 +107,19 @@ fn base64_spellings(value: &str) -> impl Iterator<Item = String> {
     })
 }
 
+pub(crate) fn check_len(index: usize, value: &str) -> Result<(), BuildError> {
+    match value.len() {
+        ..MIN_LEN => Err(BuildError::KnownValueTooShort { index, minimum: MIN_LEN }),
+        MIN_LEN..=MAX_LEN => Ok(()),
+        _ => Err(BuildError::KnownValueTooLong { index, maximum: MAX_LEN }),
+    }
+}
+
 impl KnownValues {
     pub(crate) fn new(values: &[String]) -> Result<Option<Self>, BuildError> {
         // A value that was read from a file ends in a line break, which its uses do not.
         let values: Vec<&str> = values.iter().map(|value| value.trim()).collect();
-        for (index, value) in values.iter().enumerate() {
-            match value.len() {
-                ..MIN_LEN => return Err(BuildError::KnownValueTooShort { index, minimum: MIN_LEN }),
-                MIN_LEN..=MAX_LEN => {}
-                _ => return Err(BuildError::KnownValueTooLong { index, maximum: MAX_LEN }),
-            }
-        }
+        values.iter().enumerate().try_for_each(|(index, value)| check_len(index, value))?;
         let distinct = |mut spellings: Vec<String>| {
             spellings.sort();
             spellings.dedup();
@@ -122,7 +136,7 @@ impl KnownValues {
             .kind(kind)
             .match_kind(MatchKind::LeftmostLongest)
             .build(text.iter().chain(&base64));
-        let known = Self {
+        let known = Fixed {
             spellings: spellings.or(Err(BuildError::TooManyKnownValues))?,
             first_base64: text.len(),
             multiline: text
@@ -131,16 +145,26 @@ impl KnownValues {
                 .map(String::into_bytes)
                 .collect(),
         };
-        Ok((!values.is_empty()).then_some(known))
+        Ok((!values.is_empty()).then_some(Self::Fixed(known)))
+    }
+
+    /// The first spelling from `from` on, and whether it is base64.
+    fn next(&self, text: &[u8], from: usize) -> Option<(Range<usize>, bool)> {
+        match self {
+            Self::Fixed(known) => {
+                let found = known.spellings.find(aho_corasick::Input::new(text).range(from..))?;
+                Some((found.range(), found.pattern().as_usize() >= known.first_base64))
+            }
+            Self::Changing(known) => known.next(text, from),
+        }
     }
 
     pub(crate) fn find(&self, reader: &mut Reader<'_>, out: &mut dyn Claims) {
         let (text, mut from, mut masked) = (reader.text, 0, 0);
-        while let Some(found) = self.spellings.find(aho_corasick::Input::new(text).range(from..)) {
+        while let Some((mut secret, is_base64)) = self.next(text, from) {
             // Values can overlap, so the next search starts inside this match. Near its end, to stay linear.
-            from = found.end() - (found.len() - 1).min(2 * MIN_LEN * 4);
-            let mut secret = found.range();
-            if found.pattern().as_usize() >= self.first_base64 {
+            from = secret.end - (secret.len() - 1).min(2 * MIN_LEN * 4);
+            if is_base64 {
                 // The digits around it share bits with it.
                 let start = ANY_BASE64.start_within(text, secret.start, secret.start.saturating_sub(masked));
                 masked = text.skip_at_most(ANY_BASE64.end(text, secret.end), 2, |byte| byte == b'=');
@@ -148,11 +172,15 @@ impl KnownValues {
             }
             out.secret(secret, RuleId::KnownValue);
         }
-        if let Some(begun) = self.begun(text) {
+        if let Self::Fixed(known) = self
+            && let Some(begun) = known.begun(text)
+        {
             reader.notes.wait_at(begun, []);
         }
     }
+}
 
+impl Fixed {
     /// Where a value has begun that the end of `text` cuts off.
     fn begun(&self, text: &[u8]) -> Option<usize> {
         let begun = self

@@ -12,9 +12,11 @@ use crate::engine::blocks::STEP;
 use crate::engine::span::Span;
 use crate::error::JsonError;
 use crate::finding::Finding;
+use crate::stream::memory::Memory;
 use crate::stream::window::{Outlet, Window};
 use crate::stream::{Stream, Tally};
 use crate::text::{Peek, lines};
+use crate::vocab::rule::RuleId;
 
 /// The state of one source of JSON text. Made by [`Redactor::json_stream`](crate::Redactor::json_stream).
 ///
@@ -49,6 +51,7 @@ pub struct JsonStream {
 struct Written<'a> {
     engine: &'a Engine,
     options: &'a JsonOptions,
+    memory: Option<Memory>,
     lens: &'a mut VecDeque<usize>,
     tally: &'a mut Tally,
     out: &'a mut Vec<u8>,
@@ -89,6 +92,10 @@ impl Written<'_> {
         let (engine, edits) = (self.engine, Edits::of(self.engine, self.options, document, spans));
         edits.write(engine, document, 0..document.len(), self.out);
         self.tally.count(edits.spans.iter().map(|span| span.rule));
+        if let Some(memory) = &self.memory {
+            let by_path = edits.spans.iter().filter(|span| span.rule == RuleId::MaskedPath);
+            by_path.for_each(|span| memory.learn(document, span));
+        }
         if let Some(findings) = &mut self.tally.findings {
             let located = edits.spans.iter().zip(edits.pointers(engine, document));
             let secrets =
@@ -123,6 +130,13 @@ impl JsonStream {
     #[must_use]
     pub fn with_findings(self) -> Self {
         Self { text: self.text.with_findings(), ..self }
+    }
+
+    /// As [`Stream::remembering`].
+    #[must_use]
+    pub fn remembering(mut self, memory: &Memory) -> Self {
+        self.documents.memory = Some(memory.clone());
+        Self { text: self.text.remembering(memory), ..self }
     }
 
     /// Leaves out a document that is too long and goes on with the next, where it would otherwise fail for good.
@@ -202,10 +216,10 @@ impl JsonStream {
     }
 
     fn with_documents(&mut self, out: &mut Vec<u8>, act: impl FnOnce(&mut Window, &mut Written<'_>)) {
-        let (engine, options) = (&*self.engine, &*self.options);
+        let (engine, options, memory) = (&*self.engine, &*self.options, self.documents.memory.clone());
         act(
             &mut self.documents,
-            &mut Written { engine, options, lens: &mut self.lens, tally: &mut self.text.tally, out },
+            &mut Written { engine, options, memory, lens: &mut self.lens, tally: &mut self.text.tally, out },
         );
     }
 
@@ -270,6 +284,11 @@ impl JsonStream {
                 self.lens.push_back(len);
                 self.lines += self.parser.line_breaks + usize::from(source[unit.clone()].ends_with(b"\n"));
                 (documents.end, self.is_in_broken) = (unit.end, false);
+                // What a path masks is learned as its document is written, which has to be before the next is searched.
+                if self.documents.memory.is_some() && !self.options.paths.is_empty() {
+                    self.push_documents(&source[documents], out);
+                    documents = unit.end..unit.end;
+                }
             } else {
                 self.push_documents(&source[documents], out);
                 let end = if is_too_long {

@@ -8,6 +8,9 @@
 //!
 //! For example, `ready\ndata:\n` releases `ready`. The line `data:` waits until a `kind` says whose data it is.
 
+#[cfg(feature = "tokio")]
+pub(crate) mod asynchronous;
+pub(crate) mod memory;
 mod overflow;
 pub(crate) mod window;
 pub(crate) mod writer;
@@ -15,6 +18,7 @@ pub(crate) mod writer;
 use std::fmt;
 use std::sync::Arc;
 
+use self::memory::Memory;
 use self::window::{Outlet, Window};
 use crate::engine::Engine;
 use crate::engine::span::Span;
@@ -93,6 +97,13 @@ impl Stream {
     #[must_use]
     pub fn with_findings(mut self) -> Self {
         self.tally.findings.get_or_insert_default();
+        self
+    }
+
+    /// Puts each value that it masks into `memory`, and masks all that `memory` holds wherever it stands.
+    #[must_use]
+    pub fn remembering(mut self, memory: &Memory) -> Self {
+        self.window.memory = Some(memory.clone());
         self
     }
 

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::memory::{self, Memory};
 use crate::engine::Engine;
 use crate::engine::blocks::{Desk, Rest, STEP};
 use crate::engine::span::{self, Span};
@@ -42,6 +43,7 @@ pub(crate) struct Window {
     pub(super) carried: Vec<Span>,
     /// What was released ends inside a value, whose mask has been written.
     pub(super) is_masking: bool,
+    pub(crate) memory: Option<Memory>,
     credit: usize,
 }
 
@@ -54,6 +56,7 @@ impl Window {
             released: 0,
             carried: Vec::new(),
             is_masking: false,
+            memory: None,
             credit: 0,
         }
     }
@@ -132,6 +135,10 @@ impl Window {
         let start = self.released;
         spans.append(&mut self.carried);
         span::merge(spans);
+        if let Some(memory) = self.memory.as_ref().filter(|_| start < end) {
+            let range = if self.is_json { start..end } else { memory::whole_lines(&self.held, start..end) };
+            memory.apply(&self.held, range, self.is_json, spans);
+        }
         let is_masking = self.is_masking && spans.iter().any(|span| span.start < start && start < span.end);
         self.is_masking = spans.iter().any(|span| span.start < end && end < span.end);
         spans.retain_mut(|span| {

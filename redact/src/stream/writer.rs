@@ -18,7 +18,8 @@ pub struct Writer<W: Write> {
 }
 
 impl<W: Write> Writer<W> {
-    pub(crate) fn new(stream: Stream, inner: W) -> Self {
+    /// Writes to `inner` through a stream of your own making, such as one that is [remembering](Stream::remembering).
+    pub fn new(stream: Stream, inner: W) -> Self {
         Self { stream, ready: Vec::new(), inner: Some(inner) }
     }
 
