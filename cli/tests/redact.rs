@@ -1,6 +1,17 @@
 //! `stanchion redact`, run as a user runs it.
 #![allow(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
 
+#[path = "redact/bundles.rs"]
+mod bundles;
+#[path = "redact/packing.rs"]
+mod packing;
+#[path = "redact/remember.rs"]
+mod remember;
+#[path = "redact/reports.rs"]
+mod reports;
+#[path = "redact/safety.rs"]
+mod safety;
+
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, Command, Stdio};
 
@@ -148,4 +159,40 @@ fn only_a_long_file_shows_progress_on_a_terminal() {
         assert_eq!(String::from_utf8_lossy(&screen.stdout).contains("/32.00 MiB"), has_bar);
         assert_eq!(run(&["--check", path(&log)], ""), (0, String::new(), String::new()));
     }
+}
+
+#[test]
+fn an_oversized_record_is_reported_and_skipped_and_later_records_come_out() {
+    let input =
+        format!("{{\"n\":1}}\n{{\"pad\":\"{}\",\"pwd\":\"a1\"}}\n{{\"pwd\":\"b2\"}}\n", "x".repeat(1000));
+    let (code, out, message) = run(&["--json", "--max-document-bytes", "1KB"], &input);
+    assert_eq!((code, &*out), (2, "{\"n\":1}\n{\"pwd\":\"[REDACTED]\"}\n"));
+    assert!(message.contains("line 2 is longer than the limit of 1000 bytes"), "{message}");
+    assert_eq!(run(&["--json", "--max-document-bytes", "1KiB"], &input).0, 0);
+}
+
+#[test]
+fn a_block_past_the_window_gives_a_warning() {
+    let entries: String = (0..3).map(|key| format!("  k{key}: {}\n", "cGxhaW4g".repeat(1 << 17))).collect();
+    let (code, out, message) = run(&[], &format!("data:\n{entries}kind: Secret\nafter\n"));
+    assert!(code == 0 && !out.contains("cGxh") && out.ends_with("after\n"));
+    assert!(message.contains("masked because 2 MiB of their block did not show"), "{message}");
+}
+
+#[test]
+fn completions_and_man_pages_know_the_flags() {
+    let printed = |arguments: &[&str]| {
+        let output = Command::new(env!("CARGO_BIN_EXE_stanchion")).args(arguments).output().unwrap();
+        (output.status.code().unwrap(), String::from_utf8(output.stdout).unwrap().replace("\\-", "-"))
+    };
+    for arguments in
+        [["completions", "bash"], ["completions", "zsh"], ["completions", "fish"], ["man", "redact"]]
+    {
+        assert!(printed(&arguments).1.contains("in-place"), "{arguments:?}");
+    }
+    assert!(printed(&["man"]).1.contains("stanchion-redact(1)"));
+    assert_eq!(printed(&["man", "nothing"]).0, 2);
+    let folder = tempfile::tempdir().unwrap();
+    printed(&["man", "-o", folder.path().to_str().unwrap()]);
+    assert!(folder.path().join("stanchion-approval-run.1").is_file());
 }

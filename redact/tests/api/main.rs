@@ -2,6 +2,8 @@
 
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a helper that fails should fail its test")]
 
+#[cfg(feature = "tokio")]
+mod asynchronous;
 mod builder;
 mod contexts;
 mod encoded;
@@ -11,6 +13,7 @@ mod gitleaks_oracle;
 mod json_text;
 mod known;
 mod marked;
+mod memory;
 mod pii;
 mod promises;
 mod properties;
@@ -23,4 +26,6 @@ mod stream;
 mod structures;
 mod support;
 mod tracing;
+#[cfg(feature = "tracing")]
+mod tracing_fields;
 mod window;

@@ -58,6 +58,6 @@ pub(super) fn stays_inside(path: &[u8]) -> bool {
 
 /// For a link that stands `depth` folders down. A `..` after a name is refused, since that name may be a link too.
 pub(super) fn link_stays_inside(depth: usize, target: &[u8]) -> bool {
-    let ups = steps(target).take_while(|step| step == b"..").count();
+    let ups = steps(target).take_while(|&step| step == b"..").count();
     !is_absolute(target) && ups <= depth && steps(target).skip(ups).all(|step| step != b"..")
 }
