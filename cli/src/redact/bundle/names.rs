@@ -40,7 +40,7 @@ impl Excluded {
 
 /// The steps of a path. A backslash parts them too, as it does where the bundle may be unpacked.
 pub(super) fn steps(path: &[u8]) -> impl Iterator<Item = &[u8]> {
-    path.split(|byte| b"/\\".contains(byte)).filter(|step| !matches!(step, [] | b"."))
+    path.split(|byte| b"/\\".contains(byte)).filter(|step| !matches!(*step, [] | b"."))
 }
 
 /// The same for each spelling of a path.
