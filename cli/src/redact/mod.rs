@@ -63,10 +63,10 @@ fn place(args: &Args, inputs: &[Input]) -> Result<Place, Failure> {
         Some(_) if inputs.len() > 1 => {
             return Err(Failure::error("-o takes one input; name a folder that holds them"));
         }
-        Some(out) if out == Path::new("-") && lists_findings => {
+        Some(out) if output::is_stdout(out) && lists_findings => {
             return Err(Failure::error("the copy and the findings cannot both go to standard output"));
         }
-        Some(out) if out == Path::new("-") => Place::Piped,
+        Some(out) if output::is_stdout(out) => Place::Piped,
         Some(out) => Place::Copy(out.clone()),
         None if args.in_place => Place::InPlace,
         None if args.check || lists_findings || args.summary && inputs.iter().any(Input::is_bundle) => {

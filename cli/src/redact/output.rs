@@ -104,6 +104,13 @@ pub(super) fn if_file(handle: io::Result<Handle>) -> Option<Handle> {
     handle.ok().filter(|handle| handle.as_file().metadata().is_ok_and(|metadata| metadata.is_file()))
 }
 
+/// Also true of `/dev/stdout` when that leads to a file, which the shell may have opened for appending.
+pub(super) fn is_stdout(path: &Path) -> bool {
+    path == "-"
+        || path.is_file()
+            && if_file(Handle::stdout()).is_some_and(|out| Handle::from_path(path).ok() == Some(out))
+}
+
 /// Refuses an output that is one of the inputs, or lies inside one. `None` is standard input or standard output.
 pub(super) fn refuse_overlap(input: Option<&Path>, output: Option<&Path>) -> Result<(), Failure> {
     // Opening a named pipe would wait for its other end.

@@ -60,6 +60,13 @@ fn a_failed_write_leaves_the_old_file() {
 }
 
 #[test]
+fn standard_output_by_another_name_is_not_replaced() {
+    let desk = Desk::with(&[("a", DIRTY), ("log", b"old\n")]);
+    assert_eq!(desk.run("a -o /dev/stdout >>log").0, 0);
+    assert_eq!(desk.read("log"), [b"old\n", CLEAN].concat());
+}
+
+#[test]
 fn a_kill_leaves_the_old_file() {
     let desk = Desk::with(&[("old", b"old")]);
     let mut child = crate::start(&["-o", desk.path("old").to_str().unwrap()]);
