@@ -197,6 +197,9 @@ fn each_limit_holds_at_its_value_and_refuses_one_past_it() {
     }
     let desk =
         Desk::with(&[("deep", &(0..9).fold(DIRTY.to_vec(), |inner, _| gzip(&inner))), ("a", &gzip(DIRTY))]);
+    // Only the header is there, so this is refused by the size that it declares.
+    fs::write(desk.path("huge"), &tar(&[("a", &[0; 2000])])[..512]).unwrap();
+    assert!(desk.run("--check huge --max-expanded-bytes 1KB").2.contains("more than 1000 bytes"));
     assert!(desk.run("deep").2.contains("more than 8 layers"));
     assert!(desk.run("a --max-expanded-bytes 9").2.contains("more than 9 bytes"));
 }

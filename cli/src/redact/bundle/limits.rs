@@ -45,6 +45,11 @@ impl Budget {
         self.check().or(Err(io::ErrorKind::FileTooLarge.into()))
     }
 
+    /// Refuses a member by the size that it declares, without expanding it.
+    pub(super) fn foresee(&self, len: u64) -> Result<(), Fault> {
+        if len > self.max_bytes { self.spend_bytes(len).map_err(Fault::reading) } else { Ok(()) }
+    }
+
     pub(super) fn spend_members(&self, count: u64) -> Result<(), Fault> {
         self.members.fetch_add(count, Relaxed);
         self.check()

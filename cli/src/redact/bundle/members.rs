@@ -11,6 +11,7 @@ use crate::redact::source::Source;
 use crate::redact::spool::{self, Spool};
 use crate::redact::text::Target;
 
+pub(super) const MAX_NAME_LEN: usize = 4096;
 const WAITING_PER_THREAD: usize = 4;
 
 pub(super) enum Content {
@@ -66,6 +67,9 @@ impl<'a, P: Packer> Members<'a, P> {
         path: Vec<u8>,
         read: impl FnOnce() -> Result<(P::Header, Content), Fault>,
     ) -> Result<(), Fault> {
+        if path.len() > MAX_NAME_LEN {
+            return Err(Fault::unread(format!("it has a name of more than {MAX_NAME_LEN} bytes")));
+        }
         let (cleaner, item, writes) =
             (Arc::clone(self.cleaner), self.archive.member(&path), self.packer.is_some());
         let member = self.admit(&item, &path).and_then(|()| read()).and_then(|(header, content)| {

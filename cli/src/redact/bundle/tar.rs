@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use tar::{Archive, Builder, Entry, EntryType, Header};
 
-use super::members::{Content, Members, Packer};
+use super::members::{Content, MAX_NAME_LEN, Members, Packer};
 use super::{Cleaner, Item};
 use crate::redact::event::{Events, Fault, Skip};
 use crate::redact::source::{self, Metered, READ_SIZE};
@@ -14,7 +14,6 @@ use crate::redact::source::{self, Metered, READ_SIZE};
 const BLOCK_LEN: u64 = 512;
 /// Long names and attributes are read into memory, so there is a bound on what lies between two members.
 const MAX_BETWEEN_MEMBERS: u64 = 16 << 20;
-const MAX_NAME_LEN: usize = 4096;
 
 pub(super) fn clean(
     cleaner: &Arc<Cleaner>,
@@ -41,13 +40,13 @@ pub(super) fn clean(
         let mut entry = entry.map_err(Fault::reading)?;
         between.set(None);
         item.budget.spend_members(1)?;
+        item.budget.foresee(entry.size())?;
         let (kind, path) = (entry.header().entry_type(), entry.path_bytes().into_owned());
         if kind.is_gnu_sparse() {
             item.budget.spend_bytes(entry.size()).map_err(Fault::reading)?;
         }
-        if path.len() > MAX_NAME_LEN || entry.link_name_bytes().is_some_and(|link| link.len() > MAX_NAME_LEN)
-        {
-            return Err(Fault::unread(format!("it has a name of more than {MAX_NAME_LEN} bytes")));
+        if entry.link_name_bytes().is_some_and(|link| link.len() > MAX_NAME_LEN) {
+            return Err(Fault::unread(format!("it has a link of more than {MAX_NAME_LEN} bytes")));
         } else if !kind.is_pax_global_extensions() {
             members.add(path, || read(&mut entry))?;
         }

@@ -7,13 +7,13 @@ use zip::result::ZipError;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
-use super::members::{Content, Members, Packer};
+use super::members::{Content, MAX_NAME_LEN, Members, Packer};
 use super::{Cleaner, Item};
 use crate::redact::event::{Events, Fault};
 use crate::redact::source::{self, READ_SIZE, ReadSeek};
 use crate::redact::spool::{self, Spool};
 
-const MAX_LINK_LEN: u64 = 4096;
+const MAX_LINK_LEN: u64 = MAX_NAME_LEN as u64;
 /// From here on a member may need 64-bit sizes, since compression can add a little.
 const LARGE_FILE: u64 = 0xF000_0000;
 
