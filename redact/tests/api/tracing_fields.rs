@@ -15,12 +15,12 @@ fn printed(log: impl FnOnce()) -> String {
 #[test]
 fn a_value_under_a_sensitive_name_is_masked_whole() {
     let text = printed(|| {
-        let span = tracing::info_span!("login", api_key = tracing::field::Empty).entered();
-        span.record("api_key", tracing::field::display("one two"));
+        let span = tracing::info_span!("login", passphrase = tracing::field::Empty).entered();
+        span.record("passphrase", tracing::field::display("one two"));
         tracing::info!(password = %"two words", db.secret = ?Some("a b"), passcode = 424_242, "dial pg://a:b2@db");
     });
     let fields = "password=[REDACTED] db.secret=[REDACTED] passcode=[REDACTED]";
-    assert_eq!(text, format!("login{{api_key=[REDACTED]}}: dial pg://a:[REDACTED]@db {fields}\n"));
+    assert_eq!(text, format!("login{{passphrase=[REDACTED]}}: dial pg://a:[REDACTED]@db {fields}\n"));
 }
 
 #[test]
