@@ -68,7 +68,7 @@ fn place(args: &Args, inputs: &[Input]) -> Result<Place, Failure> {
         }
         Some(out) if output::is_stdout(out) => Place::Piped,
         Some(out) => Place::Copy(out.clone()),
-        None if args.in_place => Place::InPlace,
+        None if args.in_place => Place::Replaced,
         None if args.check || lists_findings || args.summary && inputs.iter().any(Input::is_bundle) => {
             Place::Nowhere
         }

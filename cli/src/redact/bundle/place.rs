@@ -23,7 +23,8 @@ pub(crate) enum Place {
     Copy(PathBuf),
     /// A new file in a folder that is itself still temporary.
     InNewFolder(PathBuf),
-    InPlace,
+    /// Where the input itself is.
+    Replaced,
 }
 
 /// An input that is open.
@@ -128,10 +129,10 @@ impl Cleaner {
                 }
                 Ok(())
             }),
-            Place::InPlace if metadata.is_none() => {
+            Place::Replaced if metadata.is_none() => {
                 Err(Fault::unread("only a file can be replaced in place"))
             }
-            Place::InPlace => writing(path, || {
+            Place::Replaced => writing(path, || {
                 let (mut new, mut changes) =
                     (NewFile::create(path, None)?, Changes { events, masks: 0, loses: false });
                 clean(Target::Mirror(new.writer()), &mut changes)?;
