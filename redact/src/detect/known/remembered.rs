@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet, VecDeque};
 use std::ops::{Bound, Range};
 use std::sync::Arc;
 
-use super::{MAX_LEN, MIN_LEN, base64_spellings, text_spellings};
+use super::{MAX_LEN, MIN_LEN, base64_spellings, percent_encoded, text_spellings};
 
 const FILTER_BITS: u32 = 17;
 /// What the allocator and a collection add to one entry, roughly.
@@ -37,11 +37,13 @@ fn spellings(value: &[u8]) -> BTreeMap<Box<[u8]>, bool> {
     let mut all = BTreeMap::new();
     if let Ok(text) = std::str::from_utf8(value) {
         all.extend(base64_spellings(text).map(|spelling| (spelling.into_bytes().into(), true)));
-        if !value.iter().all(u8::is_ascii_alphanumeric) {
-            all.extend(
-                text_spellings(text).into_iter().map(|spelling| (spelling.into_bytes().into(), false)),
-            );
-        }
+        // Most tokens have nothing to escape, and trying each way costs more than all the rest.
+        let is_plain = value.iter().all(|byte| byte.is_ascii_alphanumeric() || b"-._".contains(byte));
+        let escaped = match is_plain {
+            true => [false, true].map(|in_capitals| percent_encoded(text, "", in_capitals)).into(),
+            false => text_spellings(text),
+        };
+        all.extend(escaped.into_iter().map(|spelling| (spelling.into_bytes().into(), false)));
     }
     all.insert(value.into(), false);
     all
