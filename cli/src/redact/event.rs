@@ -15,6 +15,8 @@ pub(super) enum Event {
     Read {
         masks: u64,
         rules: BTreeMap<String, u64>,
+        /// Its copy lacks bytes that were not valid in its encoding.
+        is_lossy: bool,
     },
     Skipped(Skip),
     Warning(String),
@@ -37,7 +39,9 @@ pub(super) enum Skip {
     /// A binary file that the user accepts unread.
     Accepted,
     Excluded,
-    /// A link that leads outside, or a device, pipe or socket. It has no content of its own.
+    /// A link in a folder to something outside it, which `zip -r` or `scp -r` would send along.
+    Linked,
+    /// Any other link that may lead outside, or a device, pipe or socket. It has no content of its own.
     NotAFile(String),
 }
 
@@ -48,6 +52,7 @@ impl Skip {
             Self::Binary => "a binary file, skipped",
             Self::Accepted => "a binary file, accepted unread",
             Self::Excluded => "excluded",
+            Self::Linked => "a link that may lead outside, not followed",
         }
     }
 }

@@ -60,8 +60,7 @@ pub(super) fn head(source: &mut dyn Read, is_live: bool) -> Result<Vec<u8>, Faul
 impl Format {
     pub(super) fn of(name: &str, head: &[u8]) -> Self {
         // Some signatures are letters or digits that a log may start with too.
-        let is_utf8 = std::str::from_utf8(head).err().is_none_or(|error| error.error_len().is_none());
-        let is_plain = is_utf8 && !head.contains(&0) && !archive::is_ar(head);
+        let is_plain = is_plain_utf8(head) && !archive::is_ar(head);
         let is_named_packed = endings(name).last().is_some_and(|last| is_among(last, PACKED_ENDINGS));
         match content_inspector::inspect(head) {
             _ if archive::is_gz(head) => Self::Gzip,
@@ -80,6 +79,11 @@ impl Format {
     }
 }
 
+/// The last character may be cut.
+fn is_plain_utf8(head: &[u8]) -> bool {
+    !head.contains(&0) && std::str::from_utf8(head).err().is_none_or(|error| error.error_len().is_none())
+}
+
 /// The oldest kind of tar has no signature, but its header has a checksum.
 fn is_tar(head: &[u8]) -> bool {
     let has_checksum = |header: &tar::Header| {
@@ -90,11 +94,13 @@ fn is_tar(head: &[u8]) -> bool {
     archive::is_tar(head) || head.get(..512).map(tar::Header::from_byte_slice).is_some_and(has_checksum)
 }
 
-/// Whether a member of a bundle can be in the encoding that the user named. Read as UTF-16, any other file would come
-/// out with its secrets in it.
-pub(super) fn fits(encoding: &'static Encoding, format: Format, head: &[u8]) -> bool {
+/// Whether a file can be in the encoding that the user named. Read as UTF-16, any other file would come out with its
+/// secrets in it. The user's word counts for more outside a bundle.
+pub(super) fn fits(encoding: &'static Encoding, format: Format, head: &[u8], is_member: bool) -> bool {
     if ![UTF_16LE, UTF_16BE].contains(&encoding) {
-        return format == Format::Text;
+        return !is_member || format == Format::Text;
+    } else if !is_member {
+        return !is_plain_utf8(head);
     }
     let text = encoding.decode_without_bom_handling(head).0;
     format == Format::Binary && !text.contains('\0') && (text.is_ascii() || text.contains('\n'))

@@ -51,7 +51,7 @@ pub(crate) fn run(args: Args) -> Result<(), Failure> {
     }
     let prints = matches!(place, Place::Printed | Place::Piped) || args.findings || args.sarif;
     let progress = progress::bar(paths.iter().copied(), 1 + u64::from(args.remember), prints)?;
-    let cleaner = Arc::new(cleaner(&args, progress.clone())?);
+    let cleaner = Arc::new(cleaner(&args, &place, progress.clone())?);
     let mut report = Report::start(&args, progress)?;
     let result = clean(&cleaner, inputs, &place, &mut report);
     report.finish(result, prints)
@@ -76,7 +76,7 @@ fn place(args: &Args, inputs: &[Input]) -> Result<Place, Failure> {
     })
 }
 
-fn cleaner(args: &Args, progress: indicatif::ProgressBar) -> Result<Cleaner, Failure> {
+fn cleaner(args: &Args, place: &Place, progress: indicatif::ProgressBar) -> Result<Cleaner, Failure> {
     let cores = || thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_DEFAULT_THREADS));
     Ok(Cleaner {
         masking: Masking {
@@ -86,6 +86,7 @@ fn cleaner(args: &Args, progress: indicatif::ProgressBar) -> Result<Cleaner, Fai
             counts_rules: args.summary,
         },
         is_json: args.json,
+        makes_copy: !matches!(place, Place::Nowhere | Place::Printed),
         encoding: args.encoding,
         copies_binary: args.copy_binary,
         excluded: Excluded::new(&args.exclude)?,

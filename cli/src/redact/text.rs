@@ -55,8 +55,10 @@ impl Masking {
         }
         let (mut stream, mut rules) = (self.stream(text.is_json), BTreeMap::new());
         let (mut buffer, mut masked) = (vec![0; READ_SIZE], Vec::new());
+        let (transcodes, mut is_lossy) = (encoding.is_some() && matches!(target, Target::Mirror(_)), false);
         loop {
             let piece = source::next_piece(&mut source, &mut buffer)?;
+            is_lossy |= transcodes && String::from_utf8_lossy(piece).contains(char::REPLACEMENT_CHARACTER);
             stream.feed(piece, &mut masked).map_err(|error| Fault::unread(error.to_string()))?;
             for error in stream.take_skipped() {
                 events
@@ -81,10 +83,13 @@ impl Masking {
                 break;
             }
         }
-        for warning in stream.warnings() {
+        let lossy = encoding
+            .filter(|_| is_lossy)
+            .map(|it| format!("a copy cannot keep the bytes that are not {}", it.name()));
+        for warning in stream.warnings().chain(lossy) {
             events.tell(text.name, Event::Warning(warning))?;
         }
-        Ok(events.tell(text.name, Event::Read { masks: stream.masks(), rules })?)
+        Ok(events.tell(text.name, Event::Read { masks: stream.masks(), rules, is_lossy })?)
     }
 
     fn stream(&self, is_json: bool) -> AnyStream {

@@ -203,3 +203,47 @@ fn each_limit_holds_at_its_value_and_refuses_one_past_it() {
     assert!(desk.run("deep").2.contains("more than 8 layers"));
     assert!(desk.run("a --max-expanded-bytes 9").2.contains("more than 9 bytes"));
 }
+
+#[test]
+fn the_report_on_an_archive_that_is_left_out_does_not_depend_on_the_threads() {
+    let whole = tar(&[("a", DIRTY); 30]);
+    let desk = Desk::with(&[("whole", &whole), ("cut", &whole[..25 * 1024])]);
+    for (input, findings) in [("cut", 25), ("whole --max-members 20", 0)] {
+        for threads in [1, 2, 8] {
+            let (code, out, _) = desk.run(&format!("--findings -j{threads} {input}"));
+            assert_eq!((code, out.lines().count()), (2, findings), "{input} on {threads}");
+        }
+    }
+}
+
+#[test]
+fn a_tar_that_is_cut_inside_an_excluded_member_is_not_clean() {
+    let desk = Desk::with(&[("cut", &tar(&[("a", CLEAN), ("b", &[b'x'; 4000])])[..4096])]);
+    assert_eq!(desk.run("--check cut --exclude b").0, 2);
+}
+
+#[test]
+fn the_holes_of_a_sparse_member_count_only_if_it_is_read() {
+    let (mut header, len) = (tar::Header::new_gnu(), 1 << 32);
+    header.set_entry_type(tar::EntryType::GNUSparse);
+    header.set_size(512);
+    let gnu = header.as_gnu_mut().unwrap();
+    gnu.set_real_size(len);
+    gnu.sparse[0].set_offset(len - 512);
+    gnu.sparse[0].set_length(512);
+    let mut builder = tar::Builder::new(Vec::new());
+    builder.append_data(&mut header, "lastlog", &[1; 512][..]).unwrap();
+    let desk = Desk::with(&[("in.tar", &[builder.get_ref().clone(), tar(&[("a", DIRTY)])].concat())]);
+    assert!(desk.run("in.tar -o out.tar").2.contains("--max-expanded-bytes"));
+    assert_eq!(desk.run("in.tar -o out.tar --exclude lastlog").0, 0);
+    assert_eq!(desk.unpacked("out.tar"), unpacked("out.tar", &tar(&[("a", CLEAN)])));
+}
+
+#[test]
+fn naming_utf16_does_not_hide_the_secrets_of_a_plain_file() {
+    let desk = Desk::with(&[("a", DIRTY)]);
+    for input in ["a", "<a"] {
+        assert_eq!(desk.run(&format!("--encoding utf-16le --check {input}")).0, 1);
+        assert_eq!(desk.run(&format!("--encoding utf-16le -o - {input}")).1.as_bytes(), CLEAN);
+    }
+}

@@ -32,3 +32,12 @@ fn a_full_memory_refuses_a_bundle_and_warns_of_a_stream() {
     let (code, _, message) = desk.run("--remember --max-remembered-bytes 100 <in/a");
     assert!(code == 0 && message.contains("forgotten"), "{message}");
 }
+
+#[test]
+fn a_value_that_only_the_structure_of_a_named_file_shows_is_masked_in_the_files_before_it() {
+    let json = br#"{"pass\u0077ord": {"a": [{"b":
+        "EXAMPLE_ONLY"}]}}"#;
+    let desk = Desk::with(&[("a.log", b"got EXAMPLE_ONLY\n"), ("b.json", json)]);
+    assert_eq!(desk.run("--remember --in-place -j1 a.log b.json").0, 0);
+    assert_eq!(desk.read("a.log"), b"got [REDACTED]\n");
+}

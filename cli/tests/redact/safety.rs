@@ -111,3 +111,34 @@ fn no_link_in_a_folder_is_followed() {
     assert!(desk.list("out") == ["a", "near"] && desk.path("out/near").is_symlink());
     assert_eq!((desk.run("--in-place in").0, desk.read("outside")), (0, DIRTY.to_vec()));
 }
+
+#[test]
+fn a_check_does_not_pass_a_folder_of_links_to_unread_files() {
+    let desk = Desk::with(&[("in/a", CLEAN), ("outside", DIRTY)]);
+    symlink("../nothing", desk.path("in/dangling")).unwrap();
+    symlink("../outside", desk.path("in/far")).unwrap();
+    assert_eq!(desk.run("--check in").0, 2);
+    assert_eq!(desk.run("--check in --exclude far").0, 0);
+}
+
+#[test]
+fn in_place_keeps_bytes_that_do_not_decode() {
+    let lone_surrogate =
+        [b"\xff\xfe\0\xd8\n\0", &DIRTY.iter().flat_map(|&byte| [byte, 0]).collect::<Vec<_>>()[..]].concat();
+    for (flag, bytes) in [("", lone_surrogate), ("--encoding shift_jis", [b"\xff\n", DIRTY].concat())] {
+        let desk = Desk::with(&[("a", &bytes)]);
+        assert_eq!((desk.run(&format!("--in-place a {flag}")).0, desk.read("a")), (2, bytes));
+        let (code, _, message) = desk.run(&format!("a -o b {flag}"));
+        assert!(code == 0 && message.contains("cannot keep the bytes"), "{message}");
+    }
+}
+
+#[test]
+fn in_place_leaves_a_file_that_is_being_written_to() {
+    let log = DIRTY.repeat(4000);
+    let desk = Desk::with(&[("a", &log)]);
+    // The findings fill the pipe, so the command is still at work when the line is added.
+    let (_, _, message) = desk.run("--in-place --findings a | { read -r _; echo late >>a; cat >/dev/null; }");
+    assert!(message.contains("being written to"), "{message}");
+    assert!(desk.read("a") == [&log[..], b"late\n"].concat());
+}

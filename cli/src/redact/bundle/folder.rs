@@ -114,7 +114,12 @@ fn mirror_other(
     }
     let target = fs::read_link(entry.path()).map_err(Fault::reading)?;
     if !names::link_stays_inside(entry.depth() - 1, target.as_os_str().as_encoded_bytes()) {
-        return skipped("a link that may lead outside");
+        let has_content = entry.path().is_file() || entry.path().is_dir();
+        return if has_content {
+            Err(Fault::Skipped(Skip::Linked))
+        } else {
+            skipped("a link that may lead outside")
+        };
     }
     Ok(out.map_or(Ok(()), |out| link(&target, out))?)
 }

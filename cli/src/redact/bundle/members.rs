@@ -44,21 +44,25 @@ pub(super) struct Members<'a, P: Packer> {
     cleaner: &'a Arc<Cleaner>,
     archive: &'a Item,
     packer: Option<P>,
-    events: &'a mut dyn Events,
+    /// Held to the end, since how far the work gets before a limit stops it depends on the threads.
+    log: Log,
     queue: Queue<'a, Done<P::Header>>,
     links: HashSet<Vec<u8>>,
     left_out: HashSet<Vec<u8>>,
 }
 
 impl<'a, P: Packer> Members<'a, P> {
-    pub(super) fn new(
-        cleaner: &'a Arc<Cleaner>,
-        archive: &'a Item,
-        packer: Option<P>,
-        events: &'a mut dyn Events,
-    ) -> Self {
+    pub(super) fn new(cleaner: &'a Arc<Cleaner>, archive: &'a Item, packer: Option<P>) -> Self {
         let queue = cleaner.crew.queue(Level::Member(archive.depth), WAITING_PER_THREAD);
-        Self { cleaner, archive, packer, events, queue, links: HashSet::new(), left_out: HashSet::new() }
+        Self {
+            cleaner,
+            archive,
+            packer,
+            log: Log::new(),
+            queue,
+            links: HashSet::new(),
+            left_out: HashSet::new(),
+        }
     }
 
     /// `read` is called only if the member is wanted.
@@ -95,11 +99,21 @@ impl<'a, P: Packer> Members<'a, P> {
         oldest.map_or(Ok(()), |done| self.write(done))
     }
 
-    pub(super) fn finish(mut self) -> Result<Option<P>, Fault> {
+    /// `reading` is how the archive ended. The members before a cut are still searched, and reported.
+    pub(super) fn finish(
+        mut self,
+        reading: Result<(), Fault>,
+        events: &mut dyn Events,
+    ) -> Result<Option<P>, Fault> {
+        if let Err(fatal @ Fault::Fatal(_)) = reading {
+            return Err(fatal);
+        }
         while let Some(done) = self.queue.pop() {
             self.write(done)?;
         }
-        Ok(self.packer)
+        self.archive.budget.check()?;
+        self.log.replay(events)?;
+        reading.map(|()| self.packer)
     }
 
     fn admit(&self, item: &Item, path: &[u8]) -> Result<(), Fault> {
@@ -139,12 +153,12 @@ impl<'a, P: Packer> Members<'a, P> {
 
     fn write(&mut self, Done { name, path, log, mut member }: Done<P::Header>) -> Result<(), Fault> {
         self.archive.budget.check()?;
-        log.replay(self.events)?;
+        log.replay(&mut self.log)?;
         if matches!(&member, Ok((_, Content::HardLink(target))) if self.left_out.contains(&names::normal(target)))
         {
             member = Err(Fault::Skipped(Skip::NotAFile("a link to a file that was skipped".to_owned())));
         }
-        match (Events::settle(&mut self.events, &name, member)?, &mut self.packer) {
+        match (self.log.settle(&name, member)?, &mut self.packer) {
             (Some((header, content)), Some(packer)) => packer.append(header, &path, content)?,
             (None, Some(_)) => _ = self.left_out.insert(names::normal(&path)),
             (_, None) => {}

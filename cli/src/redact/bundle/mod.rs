@@ -39,6 +39,8 @@ use super::text::{Masking, Target, Text};
 pub(super) struct Cleaner {
     pub(super) masking: Masking,
     pub(super) is_json: bool,
+    /// Whether the command writes a copy. That holds for the first reading of `--remember` too, which must find the same.
+    pub(super) makes_copy: bool,
     pub(super) encoding: Option<&'static Encoding>,
     pub(super) copies_binary: bool,
     pub(super) excluded: Excluded,
@@ -152,7 +154,7 @@ impl Cleaner {
         events: &mut dyn Events,
     ) -> Result<(), Fault> {
         let is_member = item.origin == Origin::Member;
-        let encoding = self.encoding.filter(|encoding| !is_member || format::fits(encoding, format, head));
+        let encoding = self.encoding.filter(|encoding| format::fits(encoding, format, head, is_member));
         let is_mirrored = matches!(target, Target::Mirror(_));
         let is_filtered = item.origin == Origin::Piped || matches!(target, Target::Text(_));
         if format == Format::Binary && encoding.is_none() && !is_filtered {
@@ -167,7 +169,7 @@ impl Cleaner {
                 _ => events.tell(&item.name, Event::Skipped(skip))?,
             }
         }
-        let is_json = self.is_json || (is_member || is_mirrored) && format::is_named_json(&item.name);
+        let is_json = self.is_json || (is_member || self.makes_copy) && format::is_named_json(&item.name);
         self.masking.redact(&Text { name: &item.name, head, encoding, is_json }, source, target, events)
     }
 }

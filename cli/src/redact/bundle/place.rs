@@ -4,6 +4,7 @@ use std::fs::{File, Metadata};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use super::limits::Budget;
 use super::{Cleaner, Item, Origin, folder};
@@ -138,6 +139,9 @@ impl Cleaner {
                 clean(Target::Mirror(new.writer()), &mut changes)?;
                 match changes {
                     Changes { masks: 0, .. } => Ok(()),
+                    _ if stamp(path.metadata().ok().as_ref()) != stamp(metadata.as_ref()) => {
+                        Err(Fault::unread("it still holds its secrets, since it is being written to; use -o"))
+                    }
                     Changes { loses: false, .. } => Ok(new.commit()?),
                     _ => Err(Fault::unread(
                         "it still holds its secrets, since a part of it would be lost; use -o",
@@ -146,6 +150,11 @@ impl Cleaner {
             }),
         }
     }
+}
+
+/// What a write to a file changes.
+fn stamp(metadata: Option<&Metadata>) -> Option<(u64, Option<SystemTime>)> {
+    metadata.map(|metadata| (metadata.len(), metadata.modified().ok()))
 }
 
 /// Names the file in an error on output.
@@ -166,7 +175,10 @@ struct Changes<'a> {
 impl Events for Changes<'_> {
     fn tell(&mut self, name: &str, event: Event) -> Result<(), Failure> {
         match &event {
-            Event::Read { masks, .. } => self.masks += masks,
+            Event::Read { masks, is_lossy, .. } => {
+                self.masks += masks;
+                self.loses |= is_lossy;
+            }
             Event::Skipped(skip) => self.loses |= !matches!(skip, Skip::Accepted),
             Event::Found(_) | Event::Warning(_) => {}
         }

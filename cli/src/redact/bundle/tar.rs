@@ -22,45 +22,51 @@ pub(super) fn clean(
     out: Option<&mut dyn Write>,
     events: &mut dyn Events,
 ) -> Result<(), Fault> {
-    // How much was read since the last member ended. `None` inside a member.
-    let between = Cell::new(Some(0));
-    let mut archive = Archive::new(Metered(BufReader::new(source), |len| {
-        between.set(between.get().map(|read| read + len));
-        if between.get() > Some(MAX_BETWEEN_MEMBERS) {
-            Err(io::ErrorKind::InvalidData.into())
-        } else {
-            Ok(())
-        }
-    }));
-    // Whatever follows the end marker is read too: another archive, or the checksum of the compression.
-    archive.set_ignore_zeros(true);
     let packer = out.map(|out| TarPacker(Builder::new(BufWriter::with_capacity(READ_SIZE, out))));
-    let mut members = Members::new(cleaner, item, packer, events);
-    for entry in archive.entries().map_err(Fault::reading)? {
-        let mut entry = entry.map_err(Fault::reading)?;
-        between.set(None);
-        item.budget.spend_members(1)?;
-        item.budget.foresee(entry.size())?;
-        let (kind, path) = (entry.header().entry_type(), entry.path_bytes().into_owned());
-        if kind.is_gnu_sparse() {
-            item.budget.spend_bytes(entry.size()).map_err(Fault::reading)?;
-        }
-        if entry.link_name_bytes().is_some_and(|link| link.len() > MAX_NAME_LEN) {
-            return Err(Fault::unread(format!("it has a link of more than {MAX_NAME_LEN} bytes")));
-        } else if !kind.is_pax_global_extensions() {
-            members.add(path, || read(&mut entry))?;
-        }
-        io::copy(&mut entry, &mut io::sink()).map_err(Fault::reading)?;
-        between.set(Some(0));
-    }
-    // Without its end marker, the archive was cut between two members.
-    if between.get() < Some(BLOCK_LEN) {
-        return Err(Fault::damaged());
-    }
-    if let Some(TarPacker(builder)) = members.finish()? {
+    let mut members = Members::new(cleaner, item, packer);
+    let reading = add_all(item, source, &mut members);
+    if let Some(TarPacker(builder)) = members.finish(reading, events)? {
         builder.into_inner()?.flush()?;
     }
     Ok(())
+}
+
+fn add_all(
+    item: &Item,
+    source: &mut dyn Read,
+    members: &mut Members<'_, TarPacker<'_>>,
+) -> Result<(), Fault> {
+    // How much was read, and where the content of the latest member ends.
+    let (position, member_end) = (Cell::new(0), Cell::new(0));
+    let past_member = || u64::saturating_sub(position.get(), member_end.get());
+    let mut archive = Archive::new(Metered(BufReader::new(source), |len| {
+        position.set(position.get() + len);
+        if past_member() > MAX_BETWEEN_MEMBERS { Err(io::ErrorKind::InvalidData.into()) } else { Ok(()) }
+    }));
+    // Whatever follows the end marker is read too: another archive, or the checksum of the compression.
+    archive.set_ignore_zeros(true);
+    for entry in archive.entries().map_err(Fault::reading)? {
+        let mut entry = entry.map_err(Fault::reading)?;
+        let (kind, path) = (entry.header().entry_type(), entry.path_bytes().into_owned());
+        let stored = match kind.is_gnu_sparse() {
+            true => entry.header().entry_size().map_err(Fault::reading)?,
+            false => entry.size(),
+        };
+        member_end.set(position.get().saturating_add(stored));
+        item.budget.spend_members(1)?;
+        item.budget.foresee(stored)?;
+        if entry.link_name_bytes().is_some_and(|link| link.len() > MAX_NAME_LEN) {
+            return Err(Fault::unread(format!("it has a link of more than {MAX_NAME_LEN} bytes")));
+        } else if !kind.is_pax_global_extensions() {
+            members.add(path, || {
+                // The holes of a sparse file, such as `lastlog`, cost nothing if it is excluded.
+                item.budget.spend_bytes(entry.size().saturating_sub(stored)).map_err(Fault::reading)?;
+                read(&mut entry)
+            })?;
+        }
+    }
+    // Without its end marker, the archive was cut between two members.
+    if past_member() < BLOCK_LEN { Err(Fault::damaged()) } else { Ok(()) }
 }
 
 fn read(entry: &mut Entry<'_, impl Read>) -> Result<(Header, Content), Fault> {

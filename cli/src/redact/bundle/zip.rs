@@ -39,12 +39,12 @@ pub(super) fn clean(
             .map_err(Fault::reading)?;
     }
     let packer = out.is_some().then(|| ZipPacker(ZipWriter::new(spool::new())));
-    let mut members = Members::new(cleaner, item, packer, events);
-    for index in 0..archive.len() {
+    let mut members = Members::new(cleaner, item, packer);
+    let reading = (0..archive.len()).try_for_each(|index| {
         let path = archive.by_index_data(index).map_err(fault)?.name().map_err(fault)?.as_bytes().to_vec();
-        members.add(path, || read(&mut archive, index))?;
-    }
-    if let (Some(ZipPacker(writer)), Some(out)) = (members.finish()?, out) {
+        members.add(path, || read(&mut archive, index))
+    });
+    if let (Some(ZipPacker(writer)), Some(out)) = (members.finish(reading, events)?, out) {
         let mut whole = writer.finish().map_err(io::Error::from)?;
         whole.rewind()?;
         io::copy(&mut BufReader::with_capacity(READ_SIZE, whole), out)?;

@@ -23,6 +23,7 @@ pub(super) struct Report<'a> {
     masks: u64,
     unread: u64,
     binary: u64,
+    linked: u64,
 }
 
 impl<'a> Report<'a> {
@@ -30,7 +31,7 @@ impl<'a> Report<'a> {
         let mut out = BufWriter::new(io::stdout());
         let sarif = args.sarif.then(|| Sarif::start(&mut out)).transpose()?;
         let summary = args.summary.then(Summary::default);
-        Ok(Self { args, out, progress, sarif, summary, masks: 0, unread: 0, binary: 0 })
+        Ok(Self { args, out, progress, sarif, summary, masks: 0, unread: 0, binary: 0, linked: 0 })
     }
 
     /// `prints` says whether standard output has had text or findings, which a summary must stay out of.
@@ -38,7 +39,7 @@ impl<'a> Report<'a> {
         self.progress.finish_and_clear();
         let is_whole = result.is_ok();
         let result = result.and(self.write_ends(is_whole, prints).map_err(Failure::from));
-        let Self { args, masks, unread, binary, .. } = self;
+        let Self { args, masks, unread, binary, linked, .. } = self;
         // With -o a binary file is gone from the copy. Here it stays, and may hold anything.
         let stays_unread = binary > 0 && (args.check || args.in_place);
         match result {
@@ -52,6 +53,9 @@ impl<'a> Report<'a> {
             ))),
             _ if stays_unread => Err(Failure::error(format!(
                 "binary files that may hold secrets: {binary}; see --exclude, --copy-binary and --encoding"
+            ))),
+            _ if args.check && linked > 0 => Err(Failure::error(format!(
+                "links to what was not checked: {linked}; name their targets, or see --exclude"
             ))),
             // A closed pipe must not turn an unfinished check or copy into a success.
             Err(Failure::ClosedPipe) if args.check && args.findings => Err(Failure::refused("found secrets")),
@@ -103,6 +107,7 @@ impl Events for Report<'_> {
                 let is_unread = matches!(skip, Skip::Unread(_));
                 self.unread += u64::from(is_unread);
                 self.binary += u64::from(matches!(skip, Skip::Binary));
+                self.linked += u64::from(matches!(skip, Skip::Linked));
                 if is_unread || self.summary.is_none() {
                     self.warn(name, skip.reason());
                 }

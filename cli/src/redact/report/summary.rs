@@ -20,7 +20,7 @@ pub(super) struct Summary {
 impl Summary {
     pub(super) fn note(&mut self, name: &str, event: &Event) {
         match event {
-            Event::Read { masks, rules } => {
+            Event::Read { masks, rules, .. } => {
                 self.read += 1;
                 self.files.extend((*masks > 0).then(|| (*masks, shown(name))));
                 for (rule, count) in rules {
