@@ -69,7 +69,7 @@ impl Format {
             _ if archive::is_zip(head) => Self::Zip,
             ContentType::UTF_32LE | ContentType::UTF_32BE => Self::Unsupported("UTF-32"),
             ContentType::UTF_8 if is_plain => Self::Text,
-            content => match UNSUPPORTED.iter().find(|(_, matches)| matches(head)) {
+            content => match UNSUPPORTED.iter().find(|(_, matches)| may_be_packed(head) && matches(head)) {
                 Some((format, _)) => Self::Unsupported(format),
                 None if is_named_packed => Self::Unsupported("an unknown packed format"),
                 None if content.is_binary() => Self::Binary,
@@ -77,6 +77,12 @@ impl Format {
             },
         }
     }
+}
+
+/// Packed data has control bytes, which a log in an old encoding lacks. Only `ar` has a header of plain text.
+fn may_be_packed(head: &[u8]) -> bool {
+    let is_odd = |byte: &u8| byte.is_ascii_control() && !byte.is_ascii_whitespace() && *byte != 0x1b;
+    head.iter().any(is_odd) || archive::is_ar(head)
 }
 
 /// The last character may be cut.

@@ -247,3 +247,20 @@ fn naming_utf16_does_not_hide_the_secrets_of_a_plain_file() {
         assert_eq!(desk.run(&format!("--encoding utf-16le -o - {input}")).1.as_bytes(), CLEAN);
     }
 }
+
+#[test]
+fn only_padding_may_follow_a_zip() {
+    let archive = zip(&[("a", CLEAN)]);
+    for (rest, code) in [(DIRTY, 2), (&[0; 10_000], 0)] {
+        assert_eq!(Desk::with(&[("a.zip", &[&archive[..], rest].concat())]).run("--check a.zip").0, code);
+    }
+}
+
+#[test]
+fn text_with_a_stray_byte_may_start_like_a_signature() {
+    for start in ["070701 12:00:01", "BZh", "LZIP"] {
+        let text = |rest| [start.as_bytes(), b" caf\xe9 ", rest].concat();
+        let desk = Desk::with(&[("a", &text(DIRTY))]);
+        assert_eq!((desk.run("<a >b").0, desk.read("b")), (0, text(CLEAN)), "{start}");
+    }
+}

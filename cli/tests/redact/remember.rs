@@ -35,9 +35,9 @@ fn a_full_memory_refuses_a_bundle_and_warns_of_a_stream() {
 
 #[test]
 fn a_value_that_only_the_structure_of_a_named_file_shows_is_masked_in_the_files_before_it() {
-    let json = br#"{"pass\u0077ord": {"a": [{"b":
-        "EXAMPLE_ONLY"}]}}"#;
-    let desk = Desk::with(&[("a.log", b"got EXAMPLE_ONLY\n"), ("b.json", json)]);
-    assert_eq!(desk.run("--remember --in-place -j1 a.log b.json").0, 0);
+    let rules = b"version = 1\nalways_mask = ['/user']";
+    let json = br#"{"user": "EXAMPLE_ONLY"}"#;
+    let desk = Desk::with(&[("rules", rules), ("a.log", b"got EXAMPLE_ONLY\n"), ("b.json", json)]);
+    assert_eq!(desk.run("--rules rules --remember --in-place -j1 a.log b.json").0, 0);
     assert_eq!(desk.read("a.log"), b"got [REDACTED]\n");
 }

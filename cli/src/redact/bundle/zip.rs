@@ -14,6 +14,9 @@ use crate::redact::source::{self, READ_SIZE, ReadSeek};
 use crate::redact::spool::{self, Spool};
 
 const MAX_LINK_LEN: u64 = MAX_NAME_LEN as u64;
+const END_RECORD_LEN: usize = 22;
+/// Room for the end record, the longest comment and padding.
+const MAX_TAIL_LEN: u64 = 128 * 1024;
 /// From here on a member may need 64-bit sizes, since compression can add a little.
 const LARGE_FILE: u64 = 0xF000_0000;
 
@@ -24,6 +27,9 @@ pub(super) fn clean(
     out: Option<&mut dyn Write>,
     events: &mut dyn Events,
 ) -> Result<(), Fault> {
+    if !ends_as_a_zip(source).map_err(Fault::reading)? {
+        return Err(Fault::damaged());
+    }
     let mut archive = ZipArchive::new(BufReader::new(source)).map_err(fault)?;
     // A reader starts from the end of a zip. In one that is cut, that may be the end of another, stored inside it.
     if archive.offset() > 0 {
@@ -50,6 +56,20 @@ pub(super) fn clean(
         io::copy(&mut BufReader::with_capacity(READ_SIZE, whole), out)?;
     }
     Ok(())
+}
+
+/// The zip reader passes over whatever follows the end record and its comment. Only padding may stand there.
+fn ends_as_a_zip(source: &mut dyn ReadSeek) -> io::Result<bool> {
+    let (len, mut tail) = (source.seek(SeekFrom::End(0))?, Vec::new());
+    source.seek(SeekFrom::Start(len.saturating_sub(MAX_TAIL_LEN)))?;
+    source.take(MAX_TAIL_LEN).read_to_end(&mut tail)?;
+    source.rewind()?;
+    let padding = tail.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
+    Ok(tail.array_windows::<END_RECORD_LEN>().enumerate().any(|(at, record)| {
+        let [.., low, high] = *record;
+        let end = at + END_RECORD_LEN + usize::from(u16::from_le_bytes([low, high]));
+        record.starts_with(b"PK\x05\x06") && (padding..=tail.len()).contains(&end)
+    }))
 }
 
 fn fault(error: ZipError) -> Fault {
