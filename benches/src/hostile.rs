@@ -56,6 +56,7 @@ pub fn units() -> impl Iterator<Item = (&'static str, String)> {
         ("keys in a word that ends its line", "ne:pwd09"),
         ("escaped quotes after keys", "token:a b\\\"}"),
         ("stray closing brackets", "mysql -pa} "),
+        ("programs among arguments", "mysql -p2- ('a,o''r = }:"),
         ("headings on one line", "  PASS "),
         ("secrets in base64 in base64", &twice_encoded),
     ];

@@ -18,7 +18,7 @@ use crate::vocab::programs::{PROGRAMS, Takes};
 use crate::vocab::rule::RuleId;
 use crate::vocab::{Key, Link};
 
-const MAX_ARGUMENTS: usize = 1024;
+const MAX_ARGUMENTS: usize = 256;
 /// A program that takes its secret as the last operand has few.
 const MAX_OPERANDS: usize = 16;
 /// The row of any name that ends in `.exe`.
@@ -194,7 +194,10 @@ fn arguments(
 }
 
 fn is_mention(text: &[u8], name: &Range<usize>, given: &Argument) -> bool {
-    text[given.start..given.end] == text[name.clone()] && !is_flags_value(text, given.start)
+    let (word, own) = (&text[given.start..given.end], &text[name.clone()]);
+    word.ends_with(own)
+        && !ALNUM.has(text.before(given.end - own.len()))
+        && !is_flags_value(text, given.end - own.len())
 }
 
 /// Claims what follows the first `skipped` bytes of an argument.

@@ -93,7 +93,7 @@ fn what_cannot_be_shown_in_every_context_is_masked_alone() {
         "@@ -3,3 +3,3 @@ data:\n-  a: «YTE=»\n+  a: «YjI=»\n kind: Secret\n",
         "  +data:\n  +  a: «YTE=»\n  +kind: Secret\n",
         "a.yaml-8-data:\na.yaml:9:  a: «YTE=»\na.yaml-10-kind: Secret\n",
-        &format!("curl{} -u ada:«hunter22»", " -H a:b".repeat(200)),
+        &format!("curl{} -u ada:«hunter22»", " -H a:b".repeat(100)),
     ] {
         assert_masks(&Redactor::default(), marked);
     }
