@@ -2,7 +2,7 @@
 
 use super::anchor::{Anchor, HASHED, Place};
 
-const HASH_BITS: u32 = 14;
+const HASH_BITS: u32 = 13;
 const SLOTS: usize = 1 << HASH_BITS;
 
 /// The last three bytes choose a slot, and the first a bit in it. A log has few different words, so it uses few lines

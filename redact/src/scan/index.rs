@@ -7,14 +7,15 @@ use super::filter::hashed_bytes;
 use super::masks::places;
 use super::neighbours::Neighbours;
 use super::queue::{MARK, Queue, REACH};
+use super::short::Short;
 use crate::text::Peek;
 use crate::text::class::ALNUM;
 
 const SLOT_BITS: u32 = 14;
 
 #[inline(always)]
-fn slot_of(around: &[u8; 2 * REACH]) -> usize {
-    hash((u128::from_le_bytes(*around) >> (8 * REACH)) as u32)
+fn hashed(around: &[u8; 2 * REACH]) -> u32 {
+    (u128::from_le_bytes(*around) >> (8 * REACH)) as u32
 }
 
 #[inline(always)]
@@ -33,7 +34,7 @@ struct Entry<T> {
 struct Link {
     entry: u32,
     next: u32,
-    /// Of this anchor and the rest of the chain.
+    /// Of this anchor and the rest of the chain, without the short ones.
     neighbours: Neighbours,
 }
 
@@ -43,6 +44,7 @@ pub(super) struct Index<T> {
     /// The first link for each hash of four bytes, and for each low half of a mark's first byte.
     slots: Box<[u32; 1 << SLOT_BITS]>,
     marks: [u32; 16],
+    short: Box<Short>,
 }
 
 impl<T> Entry<T> {
@@ -94,7 +96,12 @@ impl<T: Copy> Index<T> {
         // Backwards, so that each chain is in the order of the list.
         for (entry, anchor) in anchors.iter().enumerate().rev().map(|(index, anchor)| (index as u32, anchor))
         {
-            let (own, mut alone) = (Neighbours::of(anchor, &mut known), 0);
+            let own = if anchor.literal.len() < HASHED {
+                Neighbours::default()
+            } else {
+                Neighbours::of(anchor, &mut known)
+            };
+            let mut alone = 0;
             let mut prepend = |first: &mut u32| {
                 let (next, rest) = (*first, &links[*first as usize]);
                 if next == 0 && alone != 0 {
@@ -111,7 +118,13 @@ impl<T: Copy> Index<T> {
                 prepend(&mut marks[usize::from(anchor.literal[0] & 15)]);
             }
         }
-        Self { entries: anchors.into_iter().map(Entry::new).collect(), links, slots, marks }
+        Self {
+            short: Short::new(&anchors),
+            entries: anchors.into_iter().map(Entry::new).collect(),
+            links,
+            slots,
+            marks,
+        }
     }
 
     #[cfg(any(test, fuzzing))]
@@ -124,8 +137,8 @@ impl<T: Copy> Index<T> {
     pub(super) fn narrow(&self, queue: &Queue<'_>) -> u64 {
         places(0, queue.passed).fold(0, |kept, index| {
             let around = queue.around(queue.places[index]);
-            let link = &self.links[self.slots[slot_of(around)] as usize];
-            kept | u64::from(link.neighbours.allow(around)) << index
+            let link = &self.links[self.slots[hash(hashed(around))] as usize];
+            kept | u64::from(link.neighbours.allow(around) | self.short.has(hashed(around))) << index
         })
     }
 
@@ -151,7 +164,7 @@ impl<T: Copy> Index<T> {
         if place >= MARK {
             visit_chain(self.marks[usize::from(around[REACH] & 15)])?;
         }
-        visit_chain(self.slots[slot_of(around)])
+        visit_chain(self.slots[hash(hashed(around))])
     }
 
     /// The first entry from `link` on whose bytes are those `around` a place, and the link after it.

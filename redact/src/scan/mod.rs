@@ -23,6 +23,7 @@ pub(crate) mod prefetch;
 mod queue;
 #[cfg(any(test, fuzzing))]
 mod reference;
+mod short;
 mod vector;
 
 use std::ops::ControlFlow;

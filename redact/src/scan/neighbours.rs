@@ -40,8 +40,7 @@ impl Neighbours {
         }
         let after = match literal.get(HASHED) {
             Some(byte) => after_bit(byte.to_ascii_lowercase()) | after_bit(byte.to_ascii_uppercase()),
-            None if literal.len() == HASHED => followers,
-            None => u64::MAX,
+            None => followers,
         };
         Self { before: [u32::MAX; 2], after }
     }
