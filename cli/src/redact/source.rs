@@ -5,7 +5,8 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use super::event::Fault;
 use super::spool::{self, Spool};
 
-pub(super) const READ_SIZE: usize = 128 * 1024;
+/// A larger buffer gets pages of its own, at an offset to which some AMD processors copy five times slower.
+pub(super) const READ_SIZE: usize = 64 * 1024;
 
 pub(super) trait ReadSeek: Read + Seek {}
 

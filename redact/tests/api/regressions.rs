@@ -91,6 +91,7 @@ fn what_cannot_be_shown_in_every_context_is_masked_alone() {
         "id,note,password\n1,\"a\nb\",«hunter22»\n",
         "id\tpassword\tnote\n1\t«hunter22»\t\n\n2\t«letmein9»\tx\n",
         "@@ -3,3 +3,3 @@ data:\n-  a: «YTE=»\n+  a: «YjI=»\n kind: Secret\n",
+        "{\"password\"\n: \"«hunter22»\"}\n",
         "  +data:\n  +  a: «YTE=»\n  +kind: Secret\n",
         "a.yaml-8-data:\na.yaml:9:  a: «YTE=»\na.yaml-10-kind: Secret\n",
         &format!("curl{} -u ada:«hunter22»", " -H a:b".repeat(100)),

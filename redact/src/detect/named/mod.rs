@@ -20,16 +20,16 @@ use self::words::{ESCAPE, FIELD, name_end};
 use super::{Claims, Detector, Hit};
 use crate::scan::Anchor;
 use crate::syntax::json::number_end;
-use crate::syntax::link::{after_name, label_before, name_start};
+use crate::syntax::link::{after_name, is_unlabelled, label_before, name_start};
 use crate::syntax::margin::Margin;
 use crate::syntax::reader::Reader;
 use crate::syntax::strings::Quoted;
 use crate::syntax::value::{self, End, Value, Within};
-use crate::text::Peek;
 use crate::text::class::{DOTTED, is_quote};
 use crate::text::escapes::Spelling;
 use crate::text::wordiness::is_odd;
 use crate::text::words::words_backwards;
+use crate::text::{Peek, lines};
 use crate::vocab::keys::{PARAMETERS, Sensitivity, USER_PAIRS};
 use crate::vocab::names::MAX_NAME_LEN;
 use crate::vocab::prose::starts_text;
@@ -108,7 +108,7 @@ impl Detector for Named {
         let Some(sensitivity) = classify(reader, &name, hit.string.as_ref()) else {
             return parameter(&name, reader, out);
         };
-        let link = after_name(text, &name.range, name.end());
+        let link = after_name(text, &name.range, name.end()).or_else(|| colon_below(&name, reader));
         let label = label_before(text, name.start())
             .filter(|(label, _)| reader.names.field(&text[label.clone()]).marks >> NAMED & 1 == 1);
         match (label, link) {
@@ -171,6 +171,16 @@ fn classify(reader: &Reader<'_>, name: &Name, string: Option<&Quoted>) -> Option
                 .or(led)
         }
     }
+}
+
+/// JSON lets a line break stand between a key and its colon.
+fn colon_below(name: &Name, reader: &mut Reader<'_>) -> Option<(Link, usize)> {
+    let text = reader.text;
+    let may_be_key =
+        name.quote == Some(b'"') && lines::ends_at(text, name.end()) && is_unlabelled(text, name.start());
+    let start =
+        may_be_key.then(|| reader.filled_below(&Margin::before(name.start()), name.end()))??.content.start;
+    (text.at(start) == b':').then_some((Link::Colon, start + 1))
 }
 
 /// A name that is sensitive only in a URL's query.
