@@ -8,7 +8,7 @@ use stanchion_action_catalog::{Catalog, Level};
 use super::builder::PolicyChoice;
 use super::event::{Attempted, Event};
 use super::turn::Turn;
-use super::{Gate, identities};
+use super::{Case, Gate, identities};
 use crate::document::Document;
 use crate::header::Origin;
 use crate::{Draft, Envelope, Error, GrantDraft, Id, Invalid, LedgerError, Refusal};
@@ -31,6 +31,12 @@ impl<C: Catalog> Gate<C> {
         self.file(draft.idempotency_key.as_deref(), |origin| {
             Document::of_grant(&draft.finish::<C>(origin, &self.0.scrubber)?)
         })
+    }
+
+    /// The case that was filed with this [idempotency key](Draft::idempotency_key), open or not. It writes nothing.
+    pub fn case_with_key(&self, key: &str) -> Result<Option<Case>, Error> {
+        let first = self.look(|turn| Ok(self.first_with_key(turn, key)?))?;
+        first.map(|envelope| self.case(envelope.id())).transpose()
     }
 
     fn file(
