@@ -27,6 +27,13 @@ impl Failure {
         Self::Error(format!("{}: {cause}", path.display()))
     }
 
+    pub(crate) fn into_message(self) -> String {
+        match self {
+            Self::Refused(message) | Self::Error(message) => message,
+            Self::ClosedPipe => "the output was closed".into(),
+        }
+    }
+
     pub(crate) fn report(self) -> ExitCode {
         let (message, code) = match self {
             Self::Refused(message) => (message, 1),

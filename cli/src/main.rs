@@ -6,6 +6,9 @@ mod defuse;
 mod failure;
 mod guard;
 mod input;
+mod mcp;
+#[cfg(unix)]
+mod orphans;
 mod redact;
 mod reference;
 mod settings;
@@ -29,6 +32,8 @@ enum Command {
     Catalog(catalog::Args),
     /// Gate one write on one signed approval
     Approval(approval::Args),
+    /// Put all four boundaries between an agent and its MCP servers
+    Mcp(mcp::Args),
     /// Print a script that completes these commands in a shell
     Completions(reference::CompletionsArgs),
     /// Print a man page
@@ -42,6 +47,7 @@ fn main() -> ExitCode {
         Command::Defuse(args) => defuse::run(args),
         Command::Catalog(args) => catalog::run(args),
         Command::Approval(args) => approval::run(args),
+        Command::Mcp(args) => mcp::run(args),
         Command::Completions(args) => reference::completions(args, Command::command()),
         Command::Man(args) => reference::man(args, Command::command()),
     };

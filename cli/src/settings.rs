@@ -33,11 +33,15 @@ pub(crate) struct Settings {
     pub(crate) level: Option<Level>,
     pub(crate) approval: Approval,
     pub(crate) actions: BTreeMap<String, Action>,
-    /// Says which MCP servers there are, which nothing here depends on.
+    /// This and the next are the gateway's, which reads them from `text`.
+    #[serde(rename = "gateway")]
+    _gateway: IgnoredAny,
     #[serde(rename = "servers")]
     _servers: IgnoredAny,
     #[serde(skip)]
-    folder: PathBuf,
+    path: PathBuf,
+    #[serde(skip)]
+    text: String,
 }
 
 /// `[approval]`. Each key has a flag of the same name.
@@ -76,20 +80,25 @@ pub(crate) struct Action {
 impl Flag {
     /// With no file named, every setting is absent.
     pub(crate) fn load(self) -> Result<Settings, Failure> {
+        self.path().map_or_else(|| Ok(Settings::default()), |path| Settings::read(&path))
+    }
+
+    pub(crate) fn path(self) -> Option<PathBuf> {
         let named = std::env::var_os("STANCHION_CONFIG").filter(|path| !path.is_empty());
-        self.config
-            .or(named.map(PathBuf::from))
-            .map_or_else(|| Ok(Settings::default()), |path| Settings::read(&path))
+        self.config.or(named.map(PathBuf::from))
     }
 }
 
 impl Settings {
-    fn read(path: &Path) -> Result<Self, Failure> {
+    pub(crate) fn read(path: &Path) -> Result<Self, Failure> {
+        Self::parse(path, input::read_text(Some(path), MAX_BYTES)?)
+    }
+
+    pub(crate) fn parse(path: &Path, text: String) -> Result<Self, Failure> {
         #[derive(Deserialize)]
         struct Versioned {
             version: Option<u32>,
         }
-        let text = input::read_text(Some(path), MAX_BYTES)?;
         if let Versioned { version: Some(found) } = from_toml(path, &text)?
             && found != VERSION
         {
@@ -99,17 +108,30 @@ impl Settings {
             ));
         }
         let mut settings: Self = from_toml(path, &text)?;
-        settings.folder = path.parent().map(Path::to_owned).unwrap_or_default();
+        (settings.path, settings.text) = (path.to_owned(), text);
+        let folder = settings.folder().to_owned();
         let Approval { ledger_ca, approvers, policy, .. } = &mut settings.approval;
         for path in [ledger_ca, approvers, policy].into_iter().flatten() {
-            *path = settings.folder.join(&path);
+            *path = folder.join(&path);
         }
         Ok(settings)
     }
 
     /// What the file's paths are relative to.
     pub(crate) fn folder(&self) -> &Path {
-        &self.folder
+        self.path.parent().unwrap_or(Path::new(""))
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub(crate) fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub(crate) fn gateway(&self) -> Result<stanchion_gateway::Settings, Failure> {
+        from_toml(&self.path, &self.text)
     }
 }
 

@@ -8,6 +8,8 @@ mod declared;
 #[cfg(unix)]
 #[path = "approval/hardware.rs"]
 mod hardware;
+#[path = "common/keys.rs"]
+mod keys;
 #[cfg(unix)]
 #[path = "approval/ledgers.rs"]
 mod ledgers;
@@ -30,6 +32,8 @@ use base64::prelude::*;
 use serde_json::{Value, json};
 use stanchion_approval::SigningKey;
 
+use self::keys::*;
+
 const STANCHION: &str = env!("CARGO_BIN_EXE_stanchion");
 const PROPOSE: &str = "propose call --ledger db --requester bot --expect uid-7:3 --ttl 10m";
 const CLAIM: &str = "claim signed --approvers approvers --ledger db";
@@ -37,26 +41,6 @@ const CLAIM: &str = "claim signed --approvers approvers --ledger db";
 fn call() -> Value {
     json!({"action": "scale_replica",
         "arguments": {"namespace": "shop", "kind": "deployment", "name": "checkout", "from": 3, "to": 5}})
-}
-
-fn strings(parts: &[&[u8]]) -> Vec<u8> {
-    parts.iter().flat_map(|part| [&(part.len() as u32).to_be_bytes(), *part].concat()).collect()
-}
-
-fn key_file(seed: [u8; 32]) -> String {
-    let key = *SigningKey::from_seed(&seed).public_key().as_bytes();
-    private_key_file(&strings(&[b"ssh-ed25519", &key]), &strings(&[&[seed, key].concat()]))
-}
-
-/// OpenSSH's private key file, without a passphrase.
-fn private_key_file(public: &[u8], secret: &[u8]) -> String {
-    let mut private = [&[0; 8][..], public, secret, &strings(&[b""])].concat();
-    private.extend(1..=((8 - private.len() % 8) % 8) as u8);
-    let head = [&b"openssh-key-v1\0"[..], &strings(&[b"none", b"none", b""]), &[0, 0, 0, 1]].concat();
-    let body = BASE64_STANDARD.encode([head, strings(&[public, &private])].concat());
-    let lines: Vec<_> = body.as_bytes().chunks(70).map(String::from_utf8_lossy).collect();
-    let label = ["OPENSSH", "PRIVATE", "KEY"].join(" ");
-    format!("-----BEGIN {label}-----\n{}\n-----END {label}-----\n", lines.join("\n"))
 }
 
 struct Desk(tempfile::TempDir);

@@ -7,9 +7,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use stanchion_approval::{Error, LedgerError, SqliteLedger};
+use stanchion_action_catalog::Catalog;
+use stanchion_approval::{Error, GateBuilder, LedgerError, SqliteLedger};
 
-use super::{Builder, Gate};
+use super::Gate;
 use crate::failure::Failure;
 use crate::settings::Settings;
 
@@ -19,8 +20,8 @@ const KEYWORDS: &[&str] =
 
 type Store = Arc<dyn stanchion_approval::Ledger>;
 
-#[derive(clap::Args)]
-pub(super) struct Ledger {
+#[derive(Default, clap::Args)]
+pub(crate) struct Ledger {
     /// An SQLite file, or a PostgreSQL URL or connection string. Its password can be in PGPASSWORD
     #[arg(long, value_name = "DB")]
     ledger: Option<PathBuf>,
@@ -36,7 +37,7 @@ enum Place {
 }
 
 impl Ledger {
-    pub(super) fn init(
+    pub(crate) fn init(
         &self,
         settings: &Settings,
         environment: &str,
@@ -61,7 +62,11 @@ impl Ledger {
         self.open_with(settings, Gate::builder().quorum(settings.approval.quorum.unwrap_or(1)))
     }
 
-    pub(super) fn open_with(&self, settings: &Settings, builder: Builder) -> Result<Gate, Failure> {
+    pub(crate) fn open_with<C: Catalog>(
+        &self,
+        settings: &Settings,
+        builder: GateBuilder<C>,
+    ) -> Result<stanchion_approval::Gate<C>, Failure> {
         self.with_store(settings, |store| builder.open(store))
     }
 

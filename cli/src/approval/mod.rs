@@ -20,7 +20,8 @@ use std::path::{Path, PathBuf};
 
 use stanchion_approval::{Error, Head, Id, Invalid, LedgerError, Refusal};
 
-use self::ledger::Ledger;
+pub(crate) use self::ledger::Ledger;
+pub(crate) use self::rules::Signers;
 use crate::catalog::{self, Calls};
 use crate::failure::{Failure, printable};
 use crate::settings;
@@ -160,7 +161,13 @@ pub(crate) fn run(args: Args) -> Result<(), Failure> {
         Command::Watchdog(_) => settings::Settings::default(),
         _ => args.settings.load()?,
     };
-    catalog::declare(settings)?;
+    match &args.command {
+        // A stop checks its action's name, and the gateway's writes can be stopped by name too.
+        Command::Stop(_) => {
+            catalog::declare_with_writes(settings, settings.gateway().unwrap_or_default().writes())?
+        }
+        _ => catalog::declare(settings)?,
+    }
     match args.command {
         Command::Init { environment, quorum, ledger } => {
             let quorum = quorum.or(settings.approval.quorum).unwrap_or(1);
@@ -206,7 +213,7 @@ fn print(line: impl Display) -> Result<(), Failure> {
 }
 
 /// A note for a person. Losing it changes no result.
-fn say(note: impl Display) {
+pub(crate) fn say(note: impl Display) {
     _ = writeln!(io::stderr(), "stanchion: {}", printable(&note.to_string()));
 }
 

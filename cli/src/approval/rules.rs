@@ -2,16 +2,16 @@
 
 use std::path::PathBuf;
 
-use stanchion_action_catalog::{Level, Policy, PolicyBuilder, PolicyError};
-use stanchion_approval::Approvers;
+use stanchion_action_catalog::{Catalog, Level, Policy, PolicyBuilder, PolicyError};
+use stanchion_approval::{Approvers, GateBuilder};
 
 use super::{Builder, Calls, Gate, files, missing, say};
 use crate::catalog::read_policy_builder;
 use crate::failure::Failure;
 use crate::settings::Settings;
 
-#[derive(clap::Args)]
-pub(super) struct Signers {
+#[derive(Default, clap::Args)]
+pub(crate) struct Signers {
     /// Who may approve, as an OpenSSH allowed_signers file
     #[arg(long, value_name = "ALLOWED_SIGNERS")]
     approvers: Option<PathBuf>,
@@ -31,6 +31,14 @@ pub(super) struct Signers {
 
 impl Signers {
     pub(super) fn builder(&self, settings: &Settings) -> Result<Builder, Failure> {
+        self.apply(settings, Gate::builder())
+    }
+
+    pub(crate) fn apply<C: Catalog>(
+        &self,
+        settings: &Settings,
+        builder: GateBuilder<C>,
+    ) -> Result<GateBuilder<C>, Failure> {
         let settings = &settings.approval;
         let path =
             self.approvers.as_ref().or(settings.approvers.as_ref()).ok_or_else(|| missing("approvers"))?;
@@ -45,9 +53,11 @@ impl Signers {
         for warning in approvers.warnings() {
             say(format!("warning: {}: {warning}", path.display()));
         }
-        let builder =
-            Gate::builder().approvers(approvers).quorum(self.quorum.or(settings.quorum).unwrap_or(1));
-        Ok(self.dangerous_allow_self_approval.iter().fold(builder, Builder::dangerous_allow_self_approval))
+        let builder = builder.approvers(approvers).quorum(self.quorum.or(settings.quorum).unwrap_or(1));
+        Ok(self
+            .dangerous_allow_self_approval
+            .iter()
+            .fold(builder, GateBuilder::dangerous_allow_self_approval))
     }
 }
 

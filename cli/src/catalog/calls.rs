@@ -1,10 +1,12 @@
 //! The command's catalogue: the built-in actions, and those that the settings file declares.
 
+use std::collections::BTreeSet;
+
 use serde_json::Value;
 use stanchion_action_catalog::builtin::{
-    GitRevert, ReadConfigHistory, ReadEvents, ReadMetrics, ReadPodLogs, ScaleReplica, SetConfig,
+    Builtin, GitRevert, ReadConfigHistory, ReadEvents, ReadMetrics, ReadPodLogs, ScaleReplica, SetConfig,
 };
-use stanchion_action_catalog::{Declaration, DeclaredCatalog, OrderedJson, catalog};
+use stanchion_action_catalog::{Catalog, Declaration, DeclaredCatalog, OrderedJson, catalog};
 
 use crate::failure::Failure;
 use crate::input;
@@ -22,7 +24,22 @@ catalog! {
 
 /// Comes before any use of [`Calls`], and only once.
 pub(crate) fn declare(settings: &Settings) -> Result<(), Failure> {
-    let declarations = settings.actions.iter().map(|(name, action)| declaration(name, action, settings));
+    declare_with_writes(settings, std::iter::empty())
+}
+
+/// Adds these names as writes that take no arguments, so that a stop can name them.
+pub(crate) fn declare_with_writes(
+    settings: &Settings,
+    names: impl Iterator<Item = String>,
+) -> Result<(), Failure> {
+    let built_in = Builtin::actions().map_err(Failure::error)?.iter().map(|action| action.name());
+    let mut taken: BTreeSet<_> =
+        built_in.map(String::from).chain(settings.actions.keys().map(|name| name.to_lowercase())).collect();
+    let named = names.filter(|name| taken.insert(name.to_lowercase()));
+    let named = named.map(|name| Declaration::write(name, serde_json::json!({"type": "object"})));
+    let named = named.filter(|declaration| declaration.check().is_ok()).map(Ok);
+    let declarations =
+        settings.actions.iter().map(|(name, action)| declaration(name, action, settings)).chain(named);
     Calls::declare(declarations.collect::<Result<Vec<_>, _>>()?).map_err(Failure::error)
 }
 

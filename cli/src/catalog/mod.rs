@@ -9,7 +9,7 @@ use serde_json::json;
 use stanchion_action_catalog::builtin::Namespace;
 use stanchion_action_catalog::{Catalog, MAX_CALL_BYTES, Policy, PolicyBuilder, Provider, Roles, Schemas};
 
-pub(crate) use self::calls::{Calls, declare};
+pub(crate) use self::calls::{Calls, declare, declare_with_writes};
 use crate::failure::{Failure, printable};
 use crate::{input, settings};
 

@@ -6,13 +6,14 @@ use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
+use std::thread;
 use std::time::{Duration, Instant, SystemTime};
-use std::{fs, thread};
 
-use rustix::process::{Pid, Signal, WaitOptions, kill_process, kill_process_group, wait, waitpid};
+use rustix::process::{Pid, WaitOptions, wait};
 use stanchion_action_catalog::Timestamp;
 
 use super::{News, POLL, feed};
+use crate::orphans;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -51,7 +52,7 @@ impl Args {
                 Ok(None) | Err(_) => thread::sleep(POLL),
             }
         };
-        kill_everything(command);
+        orphans::kill_everything(command);
         tell(ending);
         Ok(())
     }
@@ -62,31 +63,10 @@ impl Args {
         let is_wanted = input.ends_with('\n') && !limit.is_zero();
         let command = self.command.split_first().filter(|_| is_wanted);
         let (program, arguments) = command.ok_or_else(|| io::Error::other("its time was up"))?;
-        // Where an emulator or a sandbox lacks this, the process group is still killed.
-        #[cfg(target_os = "linux")]
-        let _ = rustix::process::set_child_subreaper(Some(rustix::process::getpid()));
+        orphans::adopt();
         let mut child =
             Command::new(program).args(arguments).stdin(Stdio::piped()).process_group(0).spawn()?;
         feed(&mut child, input);
         Ok(Pid::from_child(&child))
     }
-}
-
-/// Each child that dies hands its own children up to this process, so this goes down a generation a round.
-fn kill_everything(command: Pid) {
-    _ = kill_process_group(command, Signal::KILL);
-    // Only a child can be waited for, and its id is not reused before that. So no other process is ever hit.
-    let was_there = |pid: &Pid| match waitpid(Some(*pid), WaitOptions::NOHANG) {
-        Ok(Some(_)) => true,
-        Ok(None) => kill_process(*pid, Signal::KILL).is_ok(),
-        Err(_) => false,
-    };
-    while all_processes().chain([command]).filter(was_there).count() > 0 {
-        thread::sleep(Duration::from_millis(1));
-    }
-}
-
-fn all_processes() -> impl Iterator<Item = Pid> {
-    let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
-    entries.filter_map(|entry| Pid::from_raw(entry.file_name().to_str()?.parse().ok()?))
 }

@@ -1,0 +1,112 @@
+//! Servers that hang, die, flood or send nonsense, and what is left when the gateway ends.
+
+use std::fs;
+
+use serde_json::json;
+
+use crate::desk::{Desk, TOOLS, eventually, server};
+use crate::protocol::remote;
+
+#[test]
+fn a_faulty_server_gives_a_clear_error_and_the_others_go_on() {
+    let servers = server("bad", "timeout = '4s'", "get = 'read'") + &server("good", "", "restart = 'read'");
+    let desk = Desk::empty().set_up("max_message_bytes = 100000", &servers);
+    let mut agent = desk.agent();
+    for (how, cause) in [
+        ("die", "the server bad ended (exit status: 3)"),
+        ("huge", "longer than the limit of 100000 bytes"),
+        ("garble", "bad JSON"),
+        ("hang", "no answer within 4s"),
+        ("flood", "no answer within 4s"),
+    ] {
+        let id = agent.begin(
+            "tools/call",
+            json!({"name": "get", "arguments": {"how": how}, "_meta": {"progressToken": 1}}),
+        );
+        agent.call("restart", &json!({"pod": "web"})).ok();
+        agent.told(&id).error(cause);
+        agent.call("get", &json!({"how": "chatter"})).ok();
+    }
+    assert!(agent.others.len() < 400, "a flood of progress is thinned out");
+}
+
+#[test]
+fn a_server_that_cannot_start_costs_only_its_own_tools() {
+    let desk = Desk::empty().set_up("", &(server("bad", "#", "get = 'read'") + &server("good", "", TOOLS)));
+    let command = desk.read("s.toml").lines().find(|line| line.starts_with("command")).unwrap().to_owned();
+    desk.edit(&format!("{command}\n#"), "command = ['sleep', '600']\ntimeout = '1s'");
+    let mut agent = desk.agent();
+    agent.call("good_get", &json!({})).ok();
+    agent.call("bad_get", &json!({})).error("the server bad gave no answer within 1s");
+    agent.close();
+}
+
+#[test]
+fn http_faults_are_named() {
+    for is_modern in [false, true] {
+        let desk = remote(is_modern, "max_message_bytes = 100000");
+        let mut agent = desk.agent();
+        agent.call("get", &json!({"how": "huge"})).error("limit of 100000 bytes");
+        agent.call("get", &json!({"how": "drop"})).error("broke the connection");
+        agent.call("get", &json!({"how": "redirect"})).error("HTTP 307");
+        agent.call("get", &json!({"how": "garble"})).error(if is_modern {
+            "bad JSON"
+        } else {
+            "without an answer"
+        });
+        agent.call("get", &json!({})).ok();
+        assert_eq!(desk.calls("get").len(), 5);
+    }
+}
+
+#[test]
+fn a_message_past_the_limit_is_refused_under_its_own_id() {
+    let desk = Desk::with("max_message_bytes = 5000", "", TOOLS);
+    let mut agent = desk.agent();
+    let call = format!(
+        r#""method": "tools/call", "params": {{"name": "get", "id": 9, "x": "{}"}}"#,
+        "x".repeat(20_000)
+    );
+    for line in [
+        format!(r#"{{"jsonrpc": "2.0", "id": "a", {call}}}"#),
+        format!(r#"{{{call}, "id": "a", "jsonrpc": "2.0"}}"#),
+    ] {
+        agent.send(line);
+        assert!(
+            agent.answer(&json!("a"))["error"]["message"].as_str().unwrap().contains("limit of 5000 bytes")
+        );
+    }
+    agent.call("get", &json!({})).ok();
+}
+
+#[test]
+fn calls_that_came_before_the_end_of_input_are_answered() {
+    let desk = Desk::new();
+    desk.edit("wait = '0s'", "wait = '1h'");
+    let mut agent = desk.agent();
+    let [read, write] = ["get", "restart"].map(|tool| agent.begin_call(tool, &json!({"pod": "web"})));
+    agent.close();
+    agent.told(&read).ok();
+    agent.told(&write).pending();
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn no_child_outlives_the_gateway() {
+    for is_killed in [false, true] {
+        let desk = Desk::new();
+        desk.write("pids", "");
+        desk.write("stubborn", "");
+        let mut agent = desk.agent();
+        agent.call("get", &json!({"how": "spawn"})).ok();
+        let alive =
+            || desk.read("pids").lines().filter(|pid| fs::exists(format!("/proc/{pid}")).unwrap()).count();
+        eventually("a server, its child and its grandchild", || alive() == 3);
+        if is_killed {
+            agent.gateway.kill().unwrap();
+        } else {
+            agent.close();
+        }
+        eventually("none left", || alive() == 0);
+    }
+}
