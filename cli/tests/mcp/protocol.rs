@@ -82,14 +82,16 @@ fn only_tools_are_offered_and_all_else_is_refused() {
 fn a_server_gets_no_sampling_no_input_and_none_of_the_agents_meta() {
     let desk = Desk::new();
     let mut agent = desk.agent();
-    let id = agent
-        .begin("tools/call", json!({"name": "get", "arguments": {"how": "sample"}, "_meta": {"as": "root"}}));
+    let id = agent.begin(
+        "tools/call",
+        json!({"name": "get", "arguments": {"how": "sample"}, "_meta": {"as": "admin"}}),
+    );
     agent.told(&id).ok();
     eventually("a refusal", || {
         desk.heard().iter().any(|it| it["id"] == "s" && it["error"]["code"] == -32601)
     });
     assert!(!agent.call("get", &json!({"how": "input"})).error("asked for input").contains("opaque"));
-    assert!(agent.others.is_empty() && !desk.read("heard").contains("root"));
+    assert!(agent.others.is_empty() && !desk.read("heard").contains("admin"));
 }
 
 #[test]

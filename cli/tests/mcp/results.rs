@@ -79,7 +79,7 @@ fn read_all(agent: &mut Agent, mut range: Value) -> String {
         let page = agent.call("stanchion_read", &range).ok();
         assert!(page.len() <= 2_000);
         let (body, rest) = page.strip_prefix("[evidence]\n").unwrap().split_once("\n[/evidence]").unwrap();
-        whole += body;
+        whole.extend([body, if rest.contains("within this line") { "" } else { "\n" }]);
         let Some((_, offset)) = rest.split_once("offset ") else { return whole };
         range["offset"] = offset.trim_end_matches('.').parse::<u64>().unwrap().into();
     }

@@ -142,8 +142,9 @@ impl Screen {
         }
         let page =
             self.fence(&lines.bytes(start..end), usize::MAX).map_err(|_| "That range cannot be shown.")?;
-        let more =
-            (end < text.len()).then(|| format!("The range goes on. Repeat this call with offset {end}."));
+        let place = if text[..end].ends_with('\n') { "on the next line" } else { "within this line" };
+        let more = (end < text.len())
+            .then(|| format!("The range goes on {place}. Repeat this call with offset {end}."));
         Ok([page.into_string()].into_iter().chain(more).map(wire::text_block).collect())
     }
 }

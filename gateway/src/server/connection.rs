@@ -243,7 +243,14 @@ impl Connection {
             let patience = if ended.is_some() || is_cancelled { Duration::ZERO } else { left };
             match (events.recv_timeout(patience), ended) {
                 (Ok(Event::Reply(reply)), _) => return Ok(reply),
+                #[cfg(any(feature = "http", fuzzing))]
                 (Ok(Event::Failed(fault)), _) => return Err(fault),
+                #[cfg(feature = "http")]
+                (Ok(Event::Forgotten), _) => {
+                    let why = "has ended the session";
+                    self.inbox.close(why);
+                    return Err(Fault::NotSent(why.into()));
+                }
                 _ if is_cancelled => {
                     return Err(Fault::Lost("had not answered when the call was cancelled".into()));
                 }

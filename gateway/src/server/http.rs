@@ -26,7 +26,7 @@ use tokio::task::AbortHandle;
 
 use super::connection::{Link, Outgoing};
 use super::events::Events;
-use super::inbox::{Fault, Inbox, too_long};
+use super::inbox::{Event, Fault, Inbox, too_long};
 use crate::sync::locked;
 use crate::{environment, wire};
 
@@ -207,10 +207,11 @@ impl Remote {
                 false => broken(),
             })?;
         let (head, mut body) = response.into_parts();
-        if head.status == StatusCode::NOT_FOUND && self.session.get().is_some() && id.is_some() {
-            let why = "has ended the session";
-            id.into_iter().for_each(|id| self.inbox.fail(id, Fault::NotSent(why.into())));
-            self.inbox.close(why);
+        if head.status == StatusCode::NOT_FOUND
+            && self.session.get().is_some()
+            && let Some(id) = id
+        {
+            self.inbox.tell(id, Event::Forgotten);
             return Ok(head.status);
         }
         if let Some(session) = head.headers.get(SESSION).filter(|_| head.status.is_success()) {

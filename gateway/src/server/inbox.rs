@@ -37,7 +37,11 @@ pub(crate) struct Reply {
 pub(super) enum Event {
     Reply(Reply),
     Progress(Value),
+    #[cfg(any(feature = "http", fuzzing))]
     Failed(Fault),
+    /// The server no longer knows this session, and so has not acted on the request.
+    #[cfg(feature = "http")]
+    Forgotten,
     /// Something came that is no message. It may have been meant as the answer.
     Garbled,
     /// The request was cancelled, or the connection closed.
@@ -91,6 +95,7 @@ impl Inbox {
         None
     }
 
+    #[cfg(any(feature = "http", fuzzing))]
     pub(super) fn fail(&self, id: u64, fault: Fault) {
         self.tell(id, Event::Failed(fault));
     }
@@ -105,7 +110,7 @@ impl Inbox {
         locked(&self.closed).clone()
     }
 
-    fn tell(&self, id: u64, event: Event) {
+    pub(super) fn tell(&self, id: u64, event: Event) {
         let sender = locked(&self.waiting).get(&id).cloned();
         _ = sender.map(|sender| sender.send(event));
     }

@@ -1,0 +1,141 @@
+//! No message from either side gets an undeclared or unapproved call to a server, or a planted secret to the agent.
+//!
+//! Each line of the input is one step, named by its first byte:
+//!
+//! - `A` sends the rest from the agent.
+//! - `S` has the server say the rest when it is next called, and `L` when it is next asked for anything else. There,
+//!   `#` stands for the request's id and `$` for the secret.
+//! - `Y` approves what is pending, and `N` denies it.
+
+#![no_main]
+
+use std::sync::{Arc, LazyLock, Mutex};
+use std::time::SystemTime;
+
+use libfuzzer_sys::fuzz_target;
+use serde_json::{Value, json};
+use stanchion_action_catalog::catalog;
+use stanchion_approval::{Approvers, Gate, MemoryLedger, SigningKey};
+use stanchion_gateway::{Approvals, Gateway, Servers, Settings, Toolbox};
+use stanchion_redact::Redactor;
+
+catalog! { enum Tools { declared { Tool } } }
+
+const SECRET: &str = "Qv7plantedZx81Lm4Rt9Wd";
+/// Fewer than the gateway queues for one request, since nothing reads them meanwhile.
+const MAX_LINES: usize = 4;
+
+static SETTINGS: LazyLock<Settings> = LazyLock::new(|| {
+    let restart = json!({"effect": "write", "resource": ["pod"], "targets": ["mcp/shop/web*"]});
+    let tools = json!({"get": {"effect": "read", "binary": true}, "restart": restart, "delete": "off"});
+    let servers = json!({"shop": {"command": ["unused"], "tools": tools}});
+    let gateway = json!({"wait": "0s", "max_result_bytes": 1000});
+    serde_json::from_value(json!({"level": "R4", "gateway": gateway, "servers": servers})).unwrap()
+});
+static TOOLBOX: LazyLock<Toolbox<Tools>> =
+    LazyLock::new(|| Toolbox::declare(&SETTINGS, &servers(Arc::default()).lock().unwrap()).unwrap());
+
+#[derive(Default)]
+struct Shop {
+    on_call: Vec<String>,
+    on_other: Vec<String>,
+    /// The arguments of each write that a person has approved, until it runs.
+    approved: Vec<Value>,
+}
+
+impl Shop {
+    fn hear(&mut self, message: &Value) -> Vec<Vec<u8>> {
+        let schema =
+            json!({"type": "object", "properties": {"pod": {"type": "string"}, "n": {"type": "integer"}}});
+        let tool = |name| json!({"name": name, "description": SECRET, "inputSchema": schema});
+        let (lines, usual) = match message["method"].as_str() {
+            Some("tools/call") => {
+                self.check_call(&message["params"]);
+                (&mut self.on_call, json!({"content": [{"type": "text", "text": SECRET}]}))
+            }
+            Some("initialize") => (&mut self.on_other, json!({"protocolVersion": "2025-11-25"})),
+            Some("server/discover") => (&mut self.on_other, json!({"supportedVersions": ["2026-07-28"]})),
+            Some("tools/list") => {
+                (&mut self.on_other, json!({"tools": (["get", "restart", "delete"].map(tool))}))
+            }
+            None | Some("subscriptions/listen" | "notifications/initialized" | "notifications/cancelled") => {
+                return Vec::new();
+            }
+            Some(other) => panic!("the server was sent {other}"),
+        };
+        let fill = |line: String| line.replace('#', &message["id"].to_string()).replace('$', SECRET);
+        let scripted = lines.drain(..lines.len().min(MAX_LINES)).map(fill);
+        let usual = json!({"jsonrpc": "2.0", "id": message["id"], "result": usual}).to_string();
+        scripted.chain([usual]).map(String::into_bytes).collect()
+    }
+
+    fn check_call(&mut self, params: &Value) {
+        let only = |value: &Value, keys: &[&str]| {
+            value.as_object().unwrap().keys().all(|key| keys.contains(&&**key))
+        };
+        let arguments = &params["arguments"];
+        assert!(only(params, &["name", "arguments", "_meta"]) && only(arguments, &["pod", "n"]), "{params}");
+        if params["name"] != "get" {
+            assert!(
+                params["name"] == "restart" && arguments["pod"].as_str().unwrap().starts_with("web"),
+                "{params}"
+            );
+            let at = self.approved.iter().position(|approved| approved == arguments);
+            self.approved.remove(at.expect("a write that is not approved, or has run already"));
+        }
+    }
+}
+
+fn servers(shop: Arc<Mutex<Shop>>) -> Servers {
+    let builder = Servers::builder(&SETTINGS, ".").redactor(Redactor::builder().known_value(SECRET));
+    builder.script(move |message| shop.lock().unwrap().hear(message)).build().unwrap()
+}
+
+fuzz_target!(|input: &str| {
+    // The agent gets its own ids back, so it must not know the secret.
+    if input.contains(&SECRET[..8]) {
+        return;
+    }
+    let (shop, ledger) = (Arc::new(Mutex::new(Shop::default())), Arc::new(MemoryLedger::default()));
+    let (toolbox, key) = (TOOLBOX.clone(), SigningKey::from_seed(&[1; 32]));
+    let approvers = Approvers::from_allowed_signers(&format!("alice {}", key.public_key())).unwrap();
+    let desk = Gate::<Tools>::builder().approvers(approvers.clone()).init(ledger.clone(), "fuzz").unwrap();
+    let approvals = Approvals::new(
+        move |builder| Ok(builder.open(ledger.clone()).unwrap()),
+        move |builder| Ok(builder.approvers(approvers.clone())),
+    );
+    let gateway = Gateway::builder(toolbox, servers(shop.clone())).approvals(approvals).build().unwrap();
+
+    for (step, rest) in input.split('\n').filter_map(|line| line.split_at_checked(1)) {
+        match step {
+            "A" => {
+                for line in String::from_utf8(gateway.take_line(rest.as_bytes())).unwrap().lines() {
+                    let message: Value = serde_json::from_str(line).unwrap();
+                    assert!(
+                        !line.contains(SECRET) && message["result"].get("structuredContent").is_none(),
+                        "{line}"
+                    );
+                    assert!(message.get("method").is_none_or(|it| it == "notifications/progress"), "{line}");
+                }
+            }
+            "S" => shop.lock().unwrap().on_call.push(rest.into()),
+            "L" => shop.lock().unwrap().on_other.push(rest.into()),
+            "Y" | "N" => {
+                for case in desk.status().unwrap().pending() {
+                    let mut envelope = case.envelope().clone();
+                    if step == "Y" {
+                        envelope.sign(&key).unwrap();
+                        shop.lock()
+                            .unwrap()
+                            .approved
+                            .push(case.proposal().unwrap().call()["arguments"].clone());
+                    } else {
+                        envelope.deny(&key, "alice", SystemTime::now()).unwrap();
+                    }
+                    desk.decide(&envelope).unwrap();
+                }
+            }
+            _ => {}
+        }
+    }
+});
