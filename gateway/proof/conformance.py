@@ -41,8 +41,7 @@ def checks(suite: list[str], *words: str) -> dict[str, tuple[str, str]]:
             for check in sorted(json.loads(path.read_text()), key=lambda it: it["status"] == "FAILURE"):
                 if check["status"] != "INFO":
                     found[f"{scenario}: {check['id']}"] = (check["status"], str(check.get("errorMessage", ""))[:160])
-        assert found, f"the suite ran nothing for {words}"
-        return dict(sorted(found.items()))
+        return dict(sorted(found.items())) or {" ".join(words[-4:]): ("ABSENT", "the suite recorded no check")}
 
 
 def passes(found: dict[str, tuple[str, str]]) -> int:
@@ -87,9 +86,7 @@ def as_client(suite: list[str]) -> None:
 
 
 def drive(desk: Desk, url: str) -> None:
-    desk.run("mcp", "init", "suite", "--url", url)
-    if (version := os.environ.get("MCP_CONFORMANCE_PROTOCOL_VERSION", "")) >= "2026":
-        desk.settings.write_text(desk.settings.read_text().replace("\nurl = ", f'\nprotocol = "{version}"\nurl = '))
+    desk.run("mcp", "init", "suite", "--url", url, "--protocol", os.environ["MCP_CONFORMANCE_PROTOCOL_VERSION"])
     tools = turn_on_all(desk, '"read"')
     given = json.loads(os.environ.get("MCP_CONFORMANCE_CONTEXT", "{}")).get("toolCalls")
     calls = given or [{"name": it, "arguments": {"a": 1, "b": 2} if it == "add_numbers" else {}} for it in tools]

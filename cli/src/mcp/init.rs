@@ -35,6 +35,9 @@ pub(super) struct Args {
     /// Hand this environment variable to this server alone, and mask its value
     #[arg(long = "secret", value_name = "NAME", conflicts_with = "url")]
     secrets: Vec<String>,
+    /// Speak this version of MCP to it, such as 2026-07-28 [default: what the server offers]
+    #[arg(long, value_name = "VERSION")]
+    protocol: Option<String>,
     /// The name that approvers will see, if a ledger is created
     #[arg(long, value_name = "NAME", default_value = "default")]
     environment: String,
@@ -90,6 +93,7 @@ impl Args {
             Some(url) => table += &format!("url = {}\n", quoted(url)),
             None => table += &format!("command = {}\n", list(&self.command_from(folder))),
         }
+        table.extend(self.protocol.iter().map(|version| format!("protocol = {}\n", quoted(version))));
         if !self.secrets.is_empty() {
             table += &format!("secrets = {}\n", list(&self.secrets));
         }

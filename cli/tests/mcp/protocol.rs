@@ -54,6 +54,8 @@ fn only_tools_are_offered_and_all_else_is_refused() {
     }
     let modern = json!({"_meta": meta(MODERN)});
     assert_eq!(agent.ask("server/discover", modern.clone())["result"]["supportedVersions"], json!([MODERN]));
+    assert_eq!(agent.ask("initialize", modern.clone())["error"]["code"], -32601);
+    assert_eq!(agent.ask("server/discover", json!({}))["error"]["code"], -32602);
     assert_eq!(agent.ask("tools/list", modern)["result"]["cacheScope"], "private");
     assert_eq!(agent.ask("tools/list", json!({"_meta": meta("2099-01-01")}))["error"]["code"], -32022);
     for method in ["resources/read", "prompts/get", "completion/complete", "tasks/get", "Tools/Call"] {
@@ -169,4 +171,13 @@ fn http_carries_its_headers_and_survives_a_lost_session() {
     agent.call("get", &json!({})).ok();
     let headers = last_headers(&desk);
     assert_eq!([&headers["mcp-session-id"], &headers["mcp-protocol-version"]], ["s2", "2025-06-18"]);
+}
+
+#[test]
+fn a_stream_that_ends_early_is_taken_up_without_repeating_the_write() {
+    let desk = remote(false, "");
+    let (mut agent, call) = (desk.agent(), json!({"pod": "web", "how": "later"}));
+    desk.approve(&agent.call("restart", &call).pending());
+    agent.call("restart", &call).ok();
+    assert_eq!(desk.calls("restart"), [call]);
 }

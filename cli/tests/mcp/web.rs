@@ -34,6 +34,13 @@ fn answer(shop: &Shop, mut stream: &TcpStream) -> Option<()> {
 
     let session = format!("s{}", fs::read_to_string(shop.folder.join("session")).unwrap_or_default());
     let how = &message["params"]["arguments"]["how"];
+    let stream_head = "HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\nconnection: close\r\n\r\n";
+    if how == "later" {
+        return write!(stream, "{stream_head}id: {}\nretry: 1\ndata:\n\n", message["id"]).ok();
+    }
+    if let Some(id) = headers.get("last-event-id") {
+        return write!(stream, "{stream_head}data: {{\"id\": {id}, \"result\": {{}}}}\n\n").ok();
+    }
     let status = match message["method"].as_str() {
         None => "405 Method Not Allowed",
         _ if headers.get("mcp-session-id").is_some_and(|id| *id != session) => "404 Not Found",

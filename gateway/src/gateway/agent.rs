@@ -172,6 +172,12 @@ impl<C: DeclaredCatalog, W: Write> Session<'_, C, W> {
             self.send(&refusal);
             return None;
         }
+        let has_capabilities = params["_meta"][wire::CAPABILITIES_KEY].is_object();
+        let means_modern = is_modern || has_capabilities || method == "server/discover";
+        if means_modern && (version.is_null() || !has_capabilities) {
+            let why = "`_meta` needs both the protocol's version and the client's capabilities";
+            return refuse(&id, wire::INVALID_PARAMS, why);
+        }
         let request = Request { id, params, is_modern, cancel: Arc::default() };
         match method.as_str() {
             "tools/call" if request.params["name"].is_string() => return self.admit(request),
@@ -180,7 +186,7 @@ impl<C: DeclaredCatalog, W: Write> Session<'_, C, W> {
             }
             "tools/list" if request.params["cursor"].is_null() => self.list(&request),
             "tools/list" => return refuse(&request.id, wire::INVALID_PARAMS, "the list has only one page"),
-            "initialize" => self.send(&wire::result(&request.id, initialized(&request.params))),
+            "initialize" if !is_modern => self.send(&wire::result(&request.id, initialized(&request.params))),
             "server/discover" => self.send(&wire::result(&request.id, cacheable(complete(discovered())))),
             "ping" if !is_modern => self.send(&wire::result(&request.id, json!({}))),
             _ => {

@@ -107,7 +107,7 @@ impl Connection {
         let result = &reply.message["result"];
         let version = match wire::LEGACY.into_iter().find(|version| result["protocolVersion"] == *version) {
             Some(version) => *self.version.get_or_init(|| version),
-            None if result["protocolVersion"] == wire::MODERN => return self.discover(terms),
+            None if wanted.is_none() => return self.discover(terms),
             None => return Err(no_common_version()),
         };
         let message = &wire::notification("notifications/initialized", json!({}));

@@ -1,6 +1,17 @@
-//! Server-sent events, from pieces of any size. Only their data matters here.
+//! Server-sent events, from pieces of any size. Their names do not matter here.
 
-pub(super) struct Events {
+use std::time::Duration;
+
+/// Where a stream has got to, so that it can be taken up again.
+#[derive(Default)]
+pub(super) struct Place {
+    pub(super) last_id: Option<Vec<u8>>,
+    pub(super) retry_after: Option<Duration>,
+}
+
+pub(super) struct Events<'p> {
+    place: &'p mut Place,
+    id: Option<Vec<u8>>,
     line: Vec<u8>,
     data: Vec<u8>,
     follows_return: bool,
@@ -9,27 +20,39 @@ pub(super) struct Events {
 
 pub(super) struct TooLong;
 
-impl Events {
-    pub(super) fn new(limit: usize) -> Self {
-        Self { line: Vec::new(), data: Vec::new(), follows_return: false, limit }
+impl<'p> Events<'p> {
+    pub(super) fn new(limit: usize, place: &'p mut Place) -> Self {
+        Self { place, id: None, line: Vec::new(), data: Vec::new(), follows_return: false, limit }
     }
 
     pub(super) fn push(&mut self, piece: &[u8], mut found: impl FnMut(&[u8])) -> Result<(), TooLong> {
         for &byte in piece {
             match (byte, std::mem::replace(&mut self.follows_return, byte == b'\r')) {
                 (b'\n', true) => {}
-                (b'\r' | b'\n', _) if self.line.is_empty() => found(&std::mem::take(&mut self.data)),
-                (b'\r' | b'\n', _) => {
-                    if let Some(data) = crate::wire::trimmed(&self.line).strip_prefix(b"data:") {
-                        self.data.extend_from_slice(data);
-                        self.data.push(b'\n');
-                    }
-                    self.line.clear();
+                (b'\r' | b'\n', _) if self.line.is_empty() => {
+                    self.place.last_id = self.id.take().or(self.place.last_id.take());
+                    found(&std::mem::take(&mut self.data));
                 }
+                (b'\r' | b'\n', _) => self.end_line(),
                 _ if self.line.len() + self.data.len() > self.limit => return Err(TooLong),
                 _ => self.line.push(byte),
             }
         }
         Ok(())
+    }
+
+    fn end_line(&mut self) {
+        let field = |name: &[u8]| crate::wire::trimmed(&self.line).strip_prefix(name).map(<[u8]>::trim_ascii);
+        if let Some(data) = field(b"data:") {
+            self.data.extend_from_slice(data);
+            self.data.push(b'\n');
+        } else if let Some(id) = field(b"id:") {
+            self.id = Some(id.to_vec());
+        } else if let Some(millis) =
+            field(b"retry:").and_then(|it| str::from_utf8(it).ok()?.parse::<u32>().ok())
+        {
+            self.place.retry_after = Some(Duration::from_millis(millis.into()));
+        }
+        self.line.clear();
     }
 }

@@ -25,7 +25,7 @@ use tokio::sync::{Notify, Semaphore};
 use tokio::task::AbortHandle;
 
 use super::connection::{Link, Outgoing};
-use super::events::Events;
+use super::events::{Events, Place};
 use super::inbox::{Event, Fault, Inbox, too_long};
 use crate::sync::locked;
 use crate::{environment, wire};
@@ -33,6 +33,7 @@ use crate::{environment, wire};
 const SESSION: &str = "mcp-session-id";
 /// For a message that has no answer.
 const NOTICE_TIMEOUT: Duration = Duration::from_secs(5);
+const RESUME_AFTER: Duration = Duration::from_secs(1);
 const MAX_NOTICES: usize = 64;
 const LISTEN_AGAIN_AFTER: Duration = Duration::from_secs(2);
 
@@ -130,17 +131,12 @@ impl Link for Http {
             self.notify_and_wait(exchange, NOTICE_TIMEOUT);
             return Ok(());
         };
-        let task = self.runtime.spawn(async move {
-            let fault = match remote.exchange(exchange).await {
-                Ok(status) if status.is_success() => {
-                    Fault::Lost("ended its response without an answer".into())
-                }
-                Ok(status) => Fault::Lost(format!("answered with HTTP {status}")),
-                Err(fault) => fault,
-            };
-            // If there was an answer, that is ahead of this in the queue.
-            remote.inbox.fail(id, fault);
-        });
+        // The modern era has no way to take a stream up again.
+        let again =
+            (outgoing.version != Some(wire::MODERN)).then(|| Exchange::bare(Method::GET, outgoing.version));
+        // If there was an answer, that is ahead of the fault in the queue.
+        let task =
+            self.runtime.spawn(async move { remote.inbox.fail(id, remote.follow(exchange, again).await) });
         locked(&self.running).insert(id, task.abort_handle());
         Ok(())
     }
@@ -162,7 +158,7 @@ impl Link for Http {
         self.runtime.spawn(async move {
             let is_refused = |status: StatusCode| status.is_client_error();
             while remote.inbox.closed().is_none()
-                && !remote.exchange(exchange.clone()).await.is_ok_and(is_refused)
+                && !remote.exchange(exchange.clone(), &mut Place::default()).await.is_ok_and(is_refused)
             {
                 // News may be missed while nobody listens.
                 remote.inbox.is_listed.store(false, SeqCst);
@@ -197,8 +193,29 @@ impl Remote {
         request
     }
 
+    /// Goes on until there can be no answer, unless it is aborted because one came. `again` asks for the rest of a
+    /// stream that has ended early, and does not repeat the request.
+    async fn follow(self: &Arc<Self>, request: Exchange, again: Option<Exchange>) -> Fault {
+        let mut place = Place::default();
+        let mut ended = self.exchange(request, &mut place).await;
+        while ended.as_ref().is_ok_and(StatusCode::is_success)
+            && let Some(mut rest) = again.clone()
+            && let Some(id) = place.last_id.as_deref().and_then(|id| HeaderValue::from_bytes(id).ok())
+        {
+            rest.headers.insert("last-event-id", id);
+            tokio::time::sleep(place.retry_after.unwrap_or(RESUME_AFTER).max(RESUME_AFTER / 10)).await;
+            // The request itself has been sent, whatever becomes of this one.
+            ended = self.exchange(rest, &mut place).await.map_err(|fault| Fault::Lost(fault.to_string()));
+        }
+        match ended {
+            Ok(status) if status.is_success() => Fault::Lost("ended its response without an answer".into()),
+            Ok(status) => Fault::Lost(format!("answered with HTTP {status}")),
+            Err(fault) => fault,
+        }
+    }
+
     /// Hands each message of the response to the inbox.
-    async fn exchange(self: &Arc<Self>, exchange: Exchange) -> Result<StatusCode, Fault> {
+    async fn exchange(self: &Arc<Self>, exchange: Exchange, place: &mut Place) -> Result<StatusCode, Fault> {
         let broken = || Fault::Lost("broke the connection".into());
         let (id, version) = (exchange.id, exchange.headers.get("mcp-protocol-version").cloned());
         let response =
@@ -227,7 +244,7 @@ impl Remote {
         };
         let kind = head.headers.get(header::CONTENT_TYPE).map(|kind| kind.as_bytes().to_ascii_lowercase());
         let is_stream = kind.is_some_and(|kind| kind.starts_with(b"text/event-stream"));
-        let (mut events, mut whole) = (Events::new(self.limit), Vec::new());
+        let (mut events, mut whole) = (Events::new(self.limit, place), Vec::new());
         while let Some(frame) = body.frame().await {
             let Ok(piece) = frame.map_err(|_| broken())?.into_data() else { continue };
             let fits = match is_stream {

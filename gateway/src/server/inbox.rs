@@ -23,7 +23,7 @@ pub(crate) enum Fault {
     NotSent(String),
     #[error("{0}")]
     Lost(String),
-    #[error("gave no answer within {}", humantime::format_duration(Duration::from_millis(.0.as_millis() as u64)))]
+    #[error("gave no answer within {}", humantime::format_duration(Duration::from_millis(.0.as_millis().next_multiple_of(100) as u64)))]
     TimedOut(Duration),
 }
 

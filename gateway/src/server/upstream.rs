@@ -119,7 +119,11 @@ impl Upstream {
             connection.inbox.is_listed.store(true, SeqCst);
             let listing =
                 connection.list(self.settings.timeout, self.host.settings.gateway.max_message_bytes);
-            let listing = listing.inspect_err(|fault| connection.close(&fault.to_string()))?;
+            let listing = listing.inspect_err(|fault| match fault {
+                // It is still answering, perhaps a write too.
+                Fault::Lost(_) => connection.inbox.is_listed.store(false, SeqCst),
+                Fault::NotSent(_) | Fault::TimedOut(_) => connection.close(&fault.to_string()),
+            })?;
             Ok((connection, listing))
         };
         let listed = match self.open_connection().map(ask) {
