@@ -14,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 from bridge import Bridge
 from desk import Desk
@@ -25,9 +26,9 @@ CLIENT_SCENARIOS = {
 }
 # The suite's own servers would listen on every interface.
 LOOPBACK = (
-    "data:text/javascript,import {Server} from 'node:net'; const listen = Server.prototype.listen;"
-    "Server.prototype.listen = function (port, ...rest) {"
-    " return listen.call(this, port, '127.0.0.1', ...rest.filter((it) => typeof it !== 'string')); }"
+    "data:text/javascript,import {Server} from 'node:net'; const listen = Server.prototype._listen2;"
+    "Server.prototype._listen2 = function (_host, port, _family, ...rest) {"
+    " return listen.call(this, '127.0.0.1', port, 4, ...rest); }"
 )
 
 
@@ -85,11 +86,19 @@ def as_client(suite: list[str]) -> None:
                 print(f"{status:8}{name}  {why}")
 
 
+def least(schema: dict[str, Any]) -> object:
+    """A value that has only what the schema requires."""
+    if schema.get("type") == "object":
+        return {name: least(schema["properties"][name]) for name in schema.get("required", [])}
+    return {"string": "a", "number": 1, "integer": 1, "boolean": True, "array": []}.get(schema.get("type", ""))
+
+
 def drive(desk: Desk, url: str) -> None:
     desk.run("mcp", "init", "suite", "--url", url, "--protocol", os.environ["MCP_CONFORMANCE_PROTOCOL_VERSION"])
     tools = turn_on_all(desk, '"read"')
     given = json.loads(os.environ.get("MCP_CONFORMANCE_CONTEXT", "{}")).get("toolCalls")
-    calls = given or [{"name": it, "arguments": {"a": 1, "b": 2} if it == "add_numbers" else {}} for it in tools]
+    pinned = json.loads(desk.settings.with_suffix(".lock").read_text())["servers"].get("suite", {})
+    calls = given or [{"name": it, "arguments": least(pinned[it]["definition"]["inputSchema"])} for it in tools]
     requests = ({"jsonrpc": "2.0", "id": n, "method": "tools/call", "params": it} for n, it in enumerate(calls))
     subprocess.run(desk.serve, input="".join(json.dumps(it) + "\n" for it in requests), text=True, check=True)
 

@@ -70,7 +70,7 @@ fn each_crate_opens_with_an_example_of_at_most_15_lines() {
 
 #[test]
 fn every_test_that_a_page_names_exists() {
-    for page in ["docs/threat-model.md", "docs/releasing.md"] {
+    for page in ["docs/threat-model.md", "docs/gateway-proof.md", "docs/releasing.md"] {
         let (text, mut folder, mut checked) = (read(page), Path::new(""), 0);
         for line in text.lines() {
             if let Some((_, rest)) = line.split_once("Tests are in `") {

@@ -112,9 +112,7 @@ impl Connection {
         };
         let message = &wire::notification("notifications/initialized", json!({}));
         self.link.send(&Outgoing { message, version: Some(version), schema: None })?;
-        if announces_changes(result) {
-            self.link.listen(version, None);
-        }
+        self.link.listen(version, None);
         Ok(())
     }
 
@@ -125,7 +123,7 @@ impl Connection {
         if !result["supportedVersions"].as_array().is_some_and(|all| all.contains(&wire::MODERN.into())) {
             return Err(no_common_version());
         }
-        if announces_changes(result) {
+        if result["capabilities"]["tools"]["listChanged"] == true {
             let params = json!({"notifications": {"toolsListChanged": true}, "_meta": modern_meta()});
             let request = wire::request(self.next_id.fetch_add(1, SeqCst), "subscriptions/listen", params);
             self.link.listen(wire::MODERN, Some(&request));
@@ -284,10 +282,6 @@ impl Drop for Connection {
 
 fn modern_meta() -> Value {
     json!({wire::VERSION_KEY: wire::MODERN, wire::CAPABILITIES_KEY: {}, wire::CLIENT_KEY: wire::identity()})
-}
-
-fn announces_changes(greeting: &Value) -> bool {
-    greeting["capabilities"]["tools"]["listChanged"] == true
 }
 
 fn no_common_version() -> Fault {

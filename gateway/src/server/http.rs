@@ -156,7 +156,8 @@ impl Link for Http {
         };
         let remote = self.remote.clone();
         self.runtime.spawn(async move {
-            let is_refused = |status: StatusCode| status.is_client_error();
+            let is_refused =
+                |status: StatusCode| status.is_client_error() || status == StatusCode::NOT_IMPLEMENTED;
             while remote.inbox.closed().is_none()
                 && !remote.exchange(exchange.clone(), &mut Place::default()).await.is_ok_and(is_refused)
             {
@@ -300,7 +301,7 @@ impl Exchange {
 
     /// The modern era repeats in a header each argument whose schema asks for that.
     fn mirror(&mut self, schema: &Value, value: &Value) {
-        match (schema["x-mcp-header"].as_str().map(|name| format!("mcp-param-{name}")), value) {
+        match (schema[super::mirrored::KEYWORD].as_str().map(|name| format!("mcp-param-{name}")), value) {
             (_, Value::Object(members)) => {
                 members.iter().for_each(|(name, member)| self.mirror(&schema["properties"][name], member));
             }

@@ -17,12 +17,13 @@ mod host;
 #[cfg(feature = "http")]
 mod http;
 mod inbox;
+mod mirrored;
 #[cfg(fuzzing)]
 mod scripted;
 mod stdio;
 mod upstream;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
@@ -79,7 +80,20 @@ impl Servers {
             let name = self.host.redactor.redact(&name).into_owned();
             Ok((name, definition.ok_or_else(|| failed("has secrets as the keys of a tool's definition"))?))
         };
-        listing.into_iter().map(define).collect()
+        let mut tools: BTreeMap<_, Definition> =
+            listing.into_iter().map(define).collect::<Result<_, Error>>()?;
+        if self.host.settings.servers.get(server).is_some_and(|it| it.url.is_some()) {
+            tools.retain(|name, definition| {
+                let definition = serde_json::Value::from(definition.json().clone());
+                let is_valid = mirrored::are_valid(&definition["inputSchema"], &mut BTreeSet::new());
+                if !is_valid {
+                    self.host
+                        .warn(&format!("{name:?} is left out, as it has an invalid {}", mirrored::KEYWORD));
+                }
+                is_valid
+            });
+        }
+        Ok(tools)
     }
 
     /// The definitions that the tools which are turned on have now.
