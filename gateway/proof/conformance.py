@@ -77,7 +77,7 @@ def as_server(suite: list[str], desk: Desk) -> None:
 def as_client(suite: list[str]) -> None:
     command = shlex.join([sys.executable, str(Path(__file__).absolute()), "client"])
     for version, scenarios in CLIENT_SCENARIOS.items():
-        found = {}
+        found: dict[str, tuple[str, str]] = {}
         for scenario in scenarios.split():
             found |= checks(suite, "client", "--command", command, "--scenario", scenario, "--spec-version", version)
         print(f"== client, {version}: {passes(found)} of {len(found)} checks pass")
