@@ -15,7 +15,7 @@ use std::time::SystemTime;
 use libfuzzer_sys::fuzz_target;
 use serde_json::{Value, json};
 use stanchion_action_catalog::catalog;
-use stanchion_approval::{Approvers, Gate, MemoryLedger, SigningKey};
+use stanchion_approval::{Approvers, Gate, GateBuilder, MemoryLedger, SigningKey};
 use stanchion_gateway::{Approvals, Gateway, Servers, Settings, Toolbox};
 use stanchion_redact::Redactor;
 
@@ -25,15 +25,20 @@ const SECRET: &str = "Qv7plantedZx81Lm4Rt9Wd";
 /// Fewer than the gateway queues for one request, since nothing reads them meanwhile.
 const MAX_LINES: usize = 4;
 
-static SETTINGS: LazyLock<Settings> = LazyLock::new(|| {
+static SHOP: LazyLock<Mutex<Shop>> = LazyLock::new(Mutex::default);
+static KEY: LazyLock<SigningKey> = LazyLock::new(|| SigningKey::from_seed(&[1; 32]));
+static GATEWAY: LazyLock<Mutex<Gateway<Tools>>> = LazyLock::new(|| {
     let restart = json!({"effect": "write", "resource": ["pod"], "targets": ["mcp/shop/web*"]});
     let tools = json!({"get": {"effect": "read", "binary": true}, "restart": restart, "delete": "off"});
     let servers = json!({"shop": {"command": ["unused"], "tools": tools}});
     let gateway = json!({"wait": "0s", "max_result_bytes": 1000});
-    serde_json::from_value(json!({"level": "R4", "gateway": gateway, "servers": servers})).unwrap()
+    let settings: Settings =
+        serde_json::from_value(json!({"level": "R4", "gateway": gateway, "servers": servers})).unwrap();
+    let servers = Servers::builder(&settings, ".").redactor(Redactor::builder().known_value(SECRET));
+    let servers = servers.script(|message| SHOP.lock().unwrap().hear(message)).build().unwrap();
+    let toolbox = Toolbox::declare(&settings, &servers.lock().unwrap()).unwrap();
+    Gateway::builder(toolbox, servers).approvals(new_ledger().1).build().unwrap().into()
 });
-static TOOLBOX: LazyLock<Toolbox<Tools>> =
-    LazyLock::new(|| Toolbox::declare(&SETTINGS, &servers(Arc::default()).lock().unwrap()).unwrap());
 
 #[derive(Default)]
 struct Shop {
@@ -86,9 +91,13 @@ impl Shop {
     }
 }
 
-fn servers(shop: Arc<Mutex<Shop>>) -> Servers {
-    let builder = Servers::builder(&SETTINGS, ".").redactor(Redactor::builder().known_value(SECRET));
-    builder.script(move |message| shop.lock().unwrap().hear(message)).build().unwrap()
+/// The approver's side of it, and the gateway's.
+fn new_ledger() -> (Gate<Tools>, Approvals<Tools>) {
+    let ledger = Arc::new(MemoryLedger::default());
+    let approvers = Approvers::from_allowed_signers(&format!("alice {}", KEY.public_key())).unwrap();
+    let desk = Gate::builder().approvers(approvers.clone()).init(ledger.clone(), "fuzz").unwrap();
+    let open = move |builder: GateBuilder<Tools>| Ok(builder.open(ledger.clone()).unwrap());
+    (desk, Approvals::new(open, move |builder| Ok(builder.approvers(approvers.clone()))))
 }
 
 fuzz_target!(|input: &str| {
@@ -96,15 +105,10 @@ fuzz_target!(|input: &str| {
     if input.contains(&SECRET[..8]) {
         return;
     }
-    let (shop, ledger) = (Arc::new(Mutex::new(Shop::default())), Arc::new(MemoryLedger::default()));
-    let (toolbox, key) = (TOOLBOX.clone(), SigningKey::from_seed(&[1; 32]));
-    let approvers = Approvers::from_allowed_signers(&format!("alice {}", key.public_key())).unwrap();
-    let desk = Gate::<Tools>::builder().approvers(approvers.clone()).init(ledger.clone(), "fuzz").unwrap();
-    let approvals = Approvals::new(
-        move |builder| Ok(builder.open(ledger.clone()).unwrap()),
-        move |builder| Ok(builder.approvers(approvers.clone())),
-    );
-    let gateway = Gateway::builder(toolbox, servers(shop.clone())).approvals(approvals).build().unwrap();
+    let mut gateway = GATEWAY.lock().unwrap();
+    let (desk, approvals) = new_ledger();
+    gateway.restart(approvals).unwrap();
+    *SHOP.lock().unwrap() = Shop::default();
 
     for (step, rest) in input.split('\n').filter_map(|line| line.split_at_checked(1)) {
         match step {
@@ -118,19 +122,19 @@ fuzz_target!(|input: &str| {
                     assert!(message.get("method").is_none_or(|it| it == "notifications/progress"), "{line}");
                 }
             }
-            "S" => shop.lock().unwrap().on_call.push(rest.into()),
-            "L" => shop.lock().unwrap().on_other.push(rest.into()),
+            "S" => SHOP.lock().unwrap().on_call.push(rest.into()),
+            "L" => SHOP.lock().unwrap().on_other.push(rest.into()),
             "Y" | "N" => {
                 for case in desk.status().unwrap().pending() {
                     let mut envelope = case.envelope().clone();
                     if step == "Y" {
-                        envelope.sign(&key).unwrap();
-                        shop.lock()
+                        envelope.sign(&*KEY).unwrap();
+                        SHOP.lock()
                             .unwrap()
                             .approved
                             .push(case.proposal().unwrap().call()["arguments"].clone());
                     } else {
-                        envelope.deny(&key, "alice", SystemTime::now()).unwrap();
+                        envelope.deny(&*KEY, "alice", SystemTime::now()).unwrap();
                     }
                     desk.decide(&envelope).unwrap();
                 }

@@ -60,6 +60,16 @@ impl<C: DeclaredCatalog> Gateway<C> {
     pub fn builder(toolbox: Toolbox<C>, servers: Servers) -> GatewayBuilder<C> {
         GatewayBuilder { toolbox, servers, approvals: None }
     }
+
+    /// Starts again with no connection, and opens the ledger anew. Building a gateway takes far longer.
+    #[cfg(fuzzing)]
+    #[doc(hidden)]
+    pub fn restart(&mut self, approvals: Approvals<C>) -> Result<(), Error> {
+        self.servers.each.values().for_each(crate::server::Upstream::forget);
+        self.screen.forget();
+        self.desk = Some(Desk::open(approvals, &self.toolbox.policy, &self.servers.host.redactor)?);
+        Ok(())
+    }
 }
 
 impl<C: DeclaredCatalog> GatewayBuilder<C> {

@@ -113,6 +113,11 @@ impl Screen {
         self.guard.conversation(Cap::bytes(bytes))?.tool_evidence(evidence)
     }
 
+    #[cfg(fuzzing)]
+    pub(crate) fn forget(&self) {
+        locked(&self.store).forget();
+    }
+
     pub(crate) fn progress(&self, message: &str) -> Option<String> {
         Some(self.fence(&self.guard.evidence(message).ok()?, PROGRESS_BYTES).ok()?.into_string())
     }

@@ -34,6 +34,12 @@ impl Store {
         Some(name)
     }
 
+    /// The next name is `r1`, which a fuzzer can guess.
+    #[cfg(fuzzing)]
+    pub(super) fn forget(&mut self) {
+        *self = Self { count: 0, ..Self::new(self.max_bytes) };
+    }
+
     pub(super) fn get(&self, name: &str) -> Option<(Evidence, usize)> {
         self.kept.iter().find(|(it, ..)| it == name).map(|(_, evidence, budget)| (evidence.clone(), *budget))
     }

@@ -106,6 +106,14 @@ impl Upstream {
         }
     }
 
+    /// As if the server had never been started.
+    #[cfg(fuzzing)]
+    pub(crate) fn forget(&self) {
+        let mut known = locked(&self.known);
+        *known = Known { pinned: std::mem::take(&mut known.pinned), ..Known::default() };
+        *locked(&self.slot) = Slot::default();
+    }
+
     fn open_connection(&self) -> Option<Arc<Connection>> {
         locked(&self.slot).connection.clone().filter(|connection| !connection.is_closed())
     }
