@@ -111,7 +111,7 @@ impl Shop {
             }
             "chatter" => emit("a stray line".into()),
             "huge" => text = "x".repeat(200_000),
-            "flood" => (0..).for_each(|n| emit(progress(n))),
+            "flood" => (0..u64::MAX).for_each(|n| emit(progress(n))),
             "slow" => thread::sleep(Duration::from_millis(10)),
             "progress" => [1, 1, 2].into_iter().for_each(|n| emit(progress(n))),
             "announce" => emit(notice("notifications/tools/list_changed", json!({}))),
