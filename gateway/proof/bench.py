@@ -18,7 +18,7 @@ from typing import Any
 
 from desk import Desk
 
-ROUNDS, CALLS = 20, 100
+ROUNDS, CALLS = 20, 50
 TEXT = "pod web-1 is running, with 2 of 2 containers ready"
 SERVER = """
 from mcp.server.fastmcp import FastMCP
@@ -45,6 +45,7 @@ class Route:
         self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=quiet, cwd=folder, env=environment)
         self.count = 0
         self.times: list[float] = []
+        self.cpu: list[float] = []
         hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}}
         self.ask("initialize", hello)
         self.send({"method": "notifications/initialized"})
@@ -81,6 +82,11 @@ def own_mib(pid: int, server: list[str]) -> float:
     return own + sum(own_mib(int(head.split()[0]), server) for head, _, rest in stats if int(rest.split()[1]) == pid)
 
 
+def cpu_ms(pid: int) -> float:
+    """What a process's threads have used. Unlike the time on the clock, it hardly depends on the machine's load."""
+    return sum(int(path.read_text().split()[0]) for path in Path(f"/proc/{pid}/task").glob("*/schedstat")) / 1e6
+
+
 def main(lasso: Path, fastmcp: Path, folder: Path) -> None:
     (folder / "echo.py").write_text(SERVER)
     server = [str(lasso / "bin/python"), str(folder / "echo.py")]
@@ -99,16 +105,22 @@ def main(lasso: Path, fastmcp: Path, folder: Path) -> None:
     routes = {name: Route(command, folder) for name, command in commands.items()}
     for number in range(ROUNDS + 1):
         for route in routes.values():
+            before = cpu_ms(route.process.pid)
             times = [route.call() for _ in range(CALLS)]
             # The first round warms up.
-            route.times += times if number else []
+            if number:
+                route.times += times
+                route.cpu.append((cpu_ms(route.process.pid) - before) / CALLS)
     time.sleep(1)
-    print(f"load {os.getloadavg()[0]:.1f}; {ROUNDS * CALLS} calls each\nroute      median ms  added ms  idle MiB")
+    print(
+        f"load {os.getloadavg()[0]:.1f}; {ROUNDS * CALLS} calls each\nroute      median ms  added ms    CPU ms  idle MiB"
+    )
     added = {}
     for name, route in routes.items():
         median = statistics.median(route.times)
         added[name] = median - statistics.median(routes["direct"].times)
-        print(f"{name:10} {median:9.3f} {added[name]:9.3f} {own_mib(route.process.pid, server):9.1f}")
+        cpu, memory = statistics.median(route.cpu), own_mib(route.process.pid, server)
+        print(f"{name:10} {median:9.3f} {added[name]:9.3f} {cpu:9.3f} {memory:9.1f}")
         route.process.communicate(timeout=30)
     print(f"stanchion adds {added['stanchion'] / min(added['Lasso'], added['FastMCP']):.1%} of what the faster adds")
 
