@@ -25,6 +25,14 @@ pub(crate) const NO_SUCH_METHOD: i64 = -32601;
 pub(crate) const INVALID_PARAMS: i64 = -32602;
 pub(crate) const UNSUPPORTED_VERSION: i64 = -32022;
 
+/// An answer repeats its request's id, so a longer one is not answered under it.
+const MAX_ID_BYTES: usize = 512;
+
+pub(crate) fn usable_id(message: &Value) -> Option<Value> {
+    let is_usable = |id: &&Value| id.is_number() || id.as_str().is_some_and(|id| id.len() <= MAX_ID_BYTES);
+    message.get("id").filter(is_usable).cloned()
+}
+
 pub(crate) fn identity() -> Value {
     json!({"name": "stanchion", "version": env!("CARGO_PKG_VERSION")})
 }
@@ -73,6 +81,27 @@ pub(crate) fn read_line(input: &mut impl BufRead, limit: usize) -> io::Result<Li
         Some(&last) if last != b'\n' && line.len() > limit => Line::TooLong(line),
         Some(_) => Line::Whole(line),
     })
+}
+
+/// A value of two bytes can take hundreds once it is parsed, so a limit on bytes alone does not bound memory.
+pub(crate) fn max_values(max_message_bytes: usize) -> usize {
+    (max_message_bytes / 32).max(1 << 16)
+}
+
+/// Counts the marks that come before a value, and builds nothing.
+pub(crate) fn has_too_many_values(json: &[u8], max_message_bytes: usize) -> bool {
+    let (mut is_quoted, mut is_escaped) = (false, false);
+    let mut marks = json.iter().filter(|&&byte| {
+        let is_literal = std::mem::take(&mut is_escaped);
+        match byte {
+            b'\\' if is_quoted => is_escaped = !is_literal,
+            b'"' if !is_literal => is_quoted = !is_quoted,
+            _ => {}
+        }
+        !is_quoted && matches!(byte, b'{' | b'[' | b',')
+    });
+    let limit = max_values(max_message_bytes);
+    json.len() > limit && marks.nth(limit).is_some()
 }
 
 /// Without a byte order mark, or white space at its ends.

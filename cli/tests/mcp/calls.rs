@@ -102,3 +102,22 @@ fn the_log_has_one_redacted_line_for_each_call() {
             && lines[2]["proposal"] == *id
     );
 }
+
+#[test]
+fn a_folded_result_cannot_be_written_back() {
+    let desk = Desk::with("max_result_bytes = 3000", "", TOOLS);
+    let (mut agent, mut random) = (desk.agent(), fastrand::Rng::with_seed(1));
+    let mut word = || (0..8).map(|_| random.lowercase()).collect::<String>();
+    let varied: Vec<_> = (0..600).map(|_| format!("{} {} {}", word(), word(), word())).collect();
+    let records = varied.iter().map(|line| format!("{}\n", json!({line: 1}))).collect();
+    for file in [varied.join("\n"), records, json!(varied).to_string(), "the same\n".repeat(900)] {
+        desk.write("state", &file);
+        let shown = agent.call("get", &json!({})).ok();
+        let body = shown.strip_prefix("[evidence]\n").unwrap().split_once("[/evidence]").unwrap().0;
+        // A model may well leave out a legend in the first line.
+        for text in [body, body.split_once('\n').filter(|it| !it.1.is_empty()).map_or(body, |it| it.1)] {
+            agent.call("restart", &json!({"pod": "web", "text": text})).error("text was cut");
+        }
+    }
+    agent.call("restart", &json!({"pod": "web", "text": "[1]\n[0-9]\nsee [1-3]\n"})).pending();
+}

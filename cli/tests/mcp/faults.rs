@@ -1,6 +1,9 @@
 //! Servers that hang, die, flood or send nonsense, and what is left when the gateway ends.
 
 use std::fs;
+use std::io::{BufRead, BufReader, Write};
+use std::process::Stdio;
+use std::thread;
 
 use serde_json::json;
 
@@ -77,6 +80,60 @@ fn a_message_past_the_limit_is_refused_under_its_own_id() {
         );
     }
     agent.call("get", &json!({})).ok();
+}
+
+#[test]
+fn a_short_message_that_would_be_large_in_memory_is_refused_from_either_side() {
+    let limit = "max_message_bytes = 1000000";
+    for desk in [Desk::with(limit, "", TOOLS), remote(false, limit), remote(true, limit)] {
+        let mut agent = desk.agent();
+        agent.call("get", &json!({"how": "dense"})).error("limit of 65536 values");
+        let mut with =
+            |meta| agent.ask("tools/call", json!({"name": "get", "_meta": {"x": meta}})).to_string();
+        assert!(with(json!(["\\", vec![0; 70_000]])).contains("limit of 65536 values"));
+        assert!(with(json!("x".repeat(600_000))).contains("limit of 65536 bytes"));
+        assert!(with(json!("\",[".repeat(70_000))).contains("[evidence]"));
+    }
+}
+
+#[test]
+fn calls_to_a_server_that_has_paused_arrive_whole_and_hold_up_nobody() {
+    let desk = Desk::new();
+    let mut agent = desk.agent();
+    agent.call("get", &json!({})).ok();
+    desk.write("deaf", "");
+    let pods: Vec<_> = (0..40).map(|n| format!("{n} ").repeat(if n % 2 == 0 { 20_000 } else { 1 })).collect();
+    let ids: Vec<_> = pods.iter().map(|pod| agent.begin_call("get", &json!({"pod": pod}))).collect();
+    agent.ask("ping", json!({}));
+    fs::remove_file(desk.path("deaf")).unwrap();
+    ids.iter().for_each(|id| _ = agent.told(id).ok());
+    let heard = desk.calls("get");
+    assert!(heard.len() == 41 && pods.iter().all(|pod| heard.contains(&json!({"pod": pod}))));
+}
+
+#[test]
+fn an_agent_that_does_not_read_cannot_start_calls_without_end() {
+    let desk = Desk::with("log = 'log'", "", TOOLS);
+    let mut gateway = desk.command("mcp serve").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let (mut input, calls) = (gateway.stdin.take().unwrap(), 3_000);
+    thread::spawn(move || {
+        for id in 0..calls {
+            let call =
+                json!({"jsonrpc": "2.0", "id": id, "method": "tools/call", "params": {"name": "none"}});
+            input.write_all(format!("{call}\n").as_bytes()).unwrap();
+            thread::sleep(std::time::Duration::from_micros(200));
+        }
+    });
+    // Each call is logged before it is answered. The pipe holds about 400 answers.
+    let taken = || desk.read("log").lines().count();
+    eventually("the gateway to stand still", || {
+        let before = taken();
+        thread::sleep(std::time::Duration::from_millis(300));
+        before > 256 && taken() == before
+    });
+    assert!(taken() < 1_000, "{}", taken());
+    assert_eq!(BufReader::new(gateway.stdout.take().unwrap()).lines().count(), calls);
+    assert!(gateway.wait().unwrap().success());
 }
 
 #[test]

@@ -27,6 +27,9 @@ fn serve() {
     for line in io::stdin().lines().map_while(Result::ok) {
         let (shop, message) = (shop.clone(), serde_json::from_str::<Value>(&line).unwrap());
         shop.note("heard", &message);
+        while shop.folder.join("deaf").exists() {
+            thread::sleep(Duration::from_millis(5));
+        }
         thread::spawn(move || shop.take(&message, &mut |line| _ = writeln!(io::stdout(), "{line}")));
     }
     while shop.folder.join("stubborn").exists() {
@@ -110,6 +113,11 @@ impl Shop {
                 return None;
             }
             "chatter" => emit("a stray line".into()),
+            "dawdle" => {
+                emit("a stray line".into());
+                thread::sleep(Duration::from_millis(2_500));
+            }
+            "dense" => return Some(json!({"structuredContent": vec![0; 70_000]})),
             "huge" => text = "x".repeat(200_000),
             "flood" => (0..u64::MAX).for_each(|n| emit(progress(n))),
             "slow" => thread::sleep(Duration::from_millis(10)),

@@ -191,3 +191,12 @@ fn the_notify_command_hears_of_each_new_proposal_once() {
         [&json!(id), &web(), &json!("mcp/shop/web")]
     );
 }
+
+#[test]
+fn a_stray_line_does_not_end_the_wait_for_a_write() {
+    let desk = Desk::new();
+    let (mut agent, call) = (desk.agent(), json!({"pod": "web", "how": "dawdle"}));
+    desk.approve(&agent.call("restart", &call).pending());
+    agent.call("restart", &call).ok();
+    assert!(desk.states().is_empty());
+}

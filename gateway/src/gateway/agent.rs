@@ -19,9 +19,13 @@ use super::answer::Answer;
 use crate::pool::Pool;
 use crate::server::{Caller, Cancel};
 use crate::sync::locked;
-use crate::wire::{self, Line};
+use crate::wire::{self, Line, usable_id};
 
 const MAX_RUNNING: usize = 256;
+/// A call is kept while it runs. This is room for the longest arguments, even if every character is escaped.
+const MAX_CALL_BYTES: usize = 512 << 10;
+/// How much of each end of a refused message is searched for its id.
+const EDGE: usize = 200;
 /// How long the calls that are running may still take, once the agent has closed its side.
 const DRAIN: Duration = Duration::from_secs(5);
 /// A call's progress is passed on this many times at once, and then once in each interval.
@@ -110,10 +114,8 @@ impl<C: DeclaredCatalog, W: Write> Session<'_, C, W> {
         self.gateway.servers.end();
     }
 
-    /// Clients put the id first or last. Without it, the agent would wait for an answer until its own timeout.
     fn refuse_too_long(&self, mut piece: Vec<u8>, input: &mut impl BufRead, limit: usize) -> io::Result<()> {
-        const EDGE: usize = 200;
-        let head = String::from_utf8_lossy(&piece[..piece.len().min(EDGE)]).into_owned();
+        let head = piece[..piece.len().min(EDGE)].to_vec();
         loop {
             piece.drain(..piece.len().saturating_sub(EDGE));
             match wire::read_line(input, limit)? {
@@ -122,12 +124,8 @@ impl<C: DeclaredCatalog, W: Write> Session<'_, C, W> {
                 Line::End => break,
             }
         }
-        let tail = String::from_utf8_lossy(&piece[piece.len().saturating_sub(EDGE)..]);
-        let first = head.split_once("\"params\"").map(|(before, _)| format!("{before}\"params\":0}}"));
-        let last = tail.rmatch_indices(',').map(|(comma, _)| format!("{{{}", &tail[comma + 1..]));
-        let id = first.into_iter().chain(last).find_map(|text| usable_id(&serde_json::from_str(&text).ok()?));
         let refusal = format!("the message is longer than the limit of {limit} bytes");
-        self.send(&wire::error(&id.unwrap_or_default(), wire::INVALID_REQUEST, &refusal));
+        self.send(&wire::error(&id_at_an_edge(&head, &piece), wire::INVALID_REQUEST, &refusal));
         Ok(())
     }
 
@@ -138,6 +136,11 @@ impl<C: DeclaredCatalog, W: Write> Session<'_, C, W> {
             self.send(&wire::error(id, code, why));
             None
         };
+        let limit = self.gateway.servers.host.settings.gateway.max_message_bytes;
+        if wire::has_too_many_values(line, limit) {
+            let why = format!("the message holds more than the limit of {} values", wire::max_values(limit));
+            return refuse(&id_at_an_edge(line, line), wire::INVALID_REQUEST, &why);
+        }
         // Unlike `Value`, this refuses a key that comes twice.
         let Ok(mut message) = serde_json::from_slice::<OrderedJson>(line).map(Value::from) else {
             let id = serde_json::from_slice(line).ok().and_then(|lenient| usable_id(&lenient));
@@ -180,7 +183,7 @@ impl<C: DeclaredCatalog, W: Write> Session<'_, C, W> {
         }
         let request = Request { id, params, is_modern, cancel: Arc::default() };
         match method.as_str() {
-            "tools/call" if request.params["name"].is_string() => return self.admit(request),
+            "tools/call" if request.params["name"].is_string() => return self.admit(request, line.len()),
             "tools/call" => {
                 return refuse(&request.id, wire::INVALID_PARAMS, "a call needs the `name` of a tool");
             }
@@ -208,7 +211,10 @@ impl<C: DeclaredCatalog, W: Write> Session<'_, C, W> {
         );
     }
 
-    fn admit(&self, request: Request) -> Option<Request> {
+    fn admit(&self, mut request: Request, bytes: usize) -> Option<Request> {
+        if let Some(Value::Object(meta)) = request.params.get_mut("_meta") {
+            meta.retain(|key, _| key == "progressToken");
+        }
         let (mut running, key) = (locked(&self.running), request.id.to_string());
         if running.contains_key(&key) {
             drop(running);
@@ -219,14 +225,21 @@ impl<C: DeclaredCatalog, W: Write> Session<'_, C, W> {
             ));
             return None;
         }
-        if running.len() >= MAX_RUNNING {
-            drop(running);
+        let refusal = if bytes > MAX_CALL_BYTES {
+            Answer::refused(
+                "the call is far longer than the limit of 65536 bytes of arguments",
+                "Send less in one call.",
+            )
+        } else if running.len() >= MAX_RUNNING {
             let why = format_args!("the limit of {MAX_RUNNING} calls at once has been reached");
-            self.answer(&request, Answer::refused(why, "Wait for some to end."), Duration::ZERO);
-            return None;
-        }
-        running.insert(key, request.cancel.clone());
-        Some(request)
+            Answer::refused(why, "Wait for some to end.")
+        } else {
+            running.insert(key, request.cancel.clone());
+            return Some(request);
+        };
+        drop(running);
+        self.answer(&request, refusal, Duration::ZERO);
+        None
     }
 
     fn call(&self, request: Request) {
@@ -239,15 +252,15 @@ impl<C: DeclaredCatalog, W: Write> Session<'_, C, W> {
         };
         let answer = if params.as_object().is_some_and(|params| params.iter().all(is_understood)) {
             let (none, given) = (json!({}), params.get("arguments").filter(|it| !it.is_null()));
-            let (name, caller) =
-                (params["name"].as_str().unwrap_or_default(), Caller { cancel: &request.cancel, progress });
+            let (name, caller) = (
+                params["name"].as_str().unwrap_or_default(),
+                Caller { cancel: &request.cancel, progress, is_writing: false },
+            );
             self.gateway.call(name, given.unwrap_or(&none), caller).unwrap_or_else(|early| early)
         } else {
             let why = "the call has a field that the gateway does not understand, such as a task or a request state";
             Answer::refused(why, "Send only `name` and `arguments`.")
         };
-        // First, since the agent may use the id again as soon as it has the answer.
-        locked(&self.running).remove(&request.id.to_string());
         self.answer(&request, answer, began.elapsed());
     }
 
@@ -259,13 +272,21 @@ impl<C: DeclaredCatalog, W: Write> Session<'_, C, W> {
             let tool = request.params["name"].as_str().and_then(|name| gateway.toolbox.tools.get(name));
             log.write(tool.map(|tool| tool.server.as_str()), &request.params, &answer, took);
         }
-        if !request.cancel.is_set() {
+        let line = (!request.cancel.is_set()).then(|| {
             let is_error = answer.is_error();
             answer.content.extend(answer.note.map(wire::text_block));
             let result =
                 Value::from_iter([("content", Value::from(answer.content)), ("isError", is_error.into())]);
-            self.send(&wire::result(&request.id, if request.is_modern { complete(result) } else { result }));
-        }
+            wire::to_line(&wire::result(
+                &request.id,
+                if request.is_modern { complete(result) } else { result },
+            ))
+        });
+        // A call counts until its turn to write has come, or an agent that does not read could start any number. It
+        // must not count for longer, since the agent may use the id again as soon as it has the answer.
+        let mut output = locked(&self.output);
+        locked(&self.running).remove(&request.id.to_string());
+        _ = line.map(|line| output.write_all(&line).and_then(|()| output.flush()));
     }
 
     /// `passed` is how many have been passed on, and the last one's number, which the next must exceed.
@@ -289,8 +310,17 @@ impl<C: DeclaredCatalog, W: Write> Session<'_, C, W> {
     }
 }
 
-fn usable_id(message: &Value) -> Option<Value> {
-    message.get("id").filter(|id| id.is_string() || id.is_number()).cloned()
+/// Clients put the id first or last. Without it, the agent would wait for an answer until its own timeout.
+fn id_at_an_edge(head: &[u8], tail: &[u8]) -> Value {
+    let head = String::from_utf8_lossy(&head[..head.len().min(EDGE)]);
+    let tail = String::from_utf8_lossy(&tail[tail.len().saturating_sub(EDGE)..]);
+    let first = head.split_once("\"params\"").map(|(before, _)| format!("{before}\"params\":0}}"));
+    let last = tail.rmatch_indices(',').map(|(comma, _)| format!("{{{}", &tail[comma + 1..]));
+    first
+        .into_iter()
+        .chain(last)
+        .find_map(|text| usable_id(&serde_json::from_str(&text).ok()?))
+        .unwrap_or_default()
 }
 
 fn initialized(params: &Value) -> Value {

@@ -12,8 +12,19 @@ pub(super) fn any_text(value: &Value, test: &impl Fn(&str) -> bool) -> bool {
     }
 }
 
-/// Such as `[lines 41-90 cut]`, `[lines 41-90: 50 items cut]` or `[512 bytes cut]`.
 pub(super) fn holds_cut_notice(text: &str) -> bool {
+    holds_long_notice(text) || text.lines().any(is_short_notice)
+}
+
+/// A line that is only `[41-90]`, as folding writes it when room is short. In JSON Lines it is quoted.
+fn is_short_notice(line: &str) -> bool {
+    let span =
+        line.trim_matches('"').strip_prefix('[').and_then(|rest| rest.strip_suffix(']')?.split_once('-'));
+    span.is_some_and(|(first, last)| matches!((first.parse::<u64>(), last.parse()), (Ok(first), Ok(last)) if 0 < first && first < last))
+}
+
+/// Such as `[lines 41-90 cut]`, `[lines 41-90: 50 items cut]` or `[512 bytes cut]`.
+fn holds_long_notice(text: &str) -> bool {
     text.split('[').skip(1).filter_map(|rest| rest.split_once(" cut]")).any(|(inside, _)| {
         let is_count =
             |word: &str| !word.is_empty() && word.chars().all(|c| c.is_ascii_digit() || "-:".contains(c));

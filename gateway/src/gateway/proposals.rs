@@ -130,10 +130,10 @@ impl<C: DeclaredCatalog> Desk<C> {
             ),
             (standing @ (Standing::Denied { .. } | Standing::Revoked { .. }), _) => {
                 let reason =
-                    case.reason().map_or("No reason was given.".into(), |it| format!("The reason: {it}\n"));
+                    case.reason().map_or("No reason was given.".into(), |it| format!("The reason: {it}"));
                 Answer::saying(
                     Ending::Denied,
-                    format!("Proposal {id} was {standing}. {reason} Do not repeat it."),
+                    format!("Proposal {id} was {standing}. {reason}\nDo not repeat it."),
                 )
             }
             (standing, _) => {

@@ -201,6 +201,7 @@ impl<C: DeclaredCatalog> Gateway<C> {
         timeout: Duration,
         caller: Caller<'_>,
     ) -> (Report, Answer) {
+        let caller = Caller { is_writing: true, ..caller };
         let signed = arguments(attempt.permit().action());
         let reply = match connection.call((&tool.name, &|| tool.schema()), signed, timeout, caller) {
             Ok(reply) => reply,

@@ -57,6 +57,17 @@ impl Process {
         locked(&self.child).stdout.take()
     }
 
+    /// Writes as much as fits without waiting, and says how much that was. Nobody else may be writing.
+    pub(super) fn offer(&self, #[cfg_attr(not(unix), expect(unused_variables))] bytes: &[u8]) -> usize {
+        #[cfg(unix)]
+        if self.socket.set_nonblocking(true).is_ok() {
+            let written = (&self.socket).write(bytes).unwrap_or(0);
+            _ = self.socket.set_nonblocking(false);
+            return written;
+        }
+        0
+    }
+
     /// Ends its input without hanging up. Elsewhere, dropping the input does that.
     pub(crate) fn end_input(&self) {
         #[cfg(unix)]

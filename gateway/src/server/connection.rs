@@ -15,7 +15,7 @@ use super::inbox::{Event, Fault, Inbox, Reply};
 use crate::sync::locked;
 use crate::wire;
 
-/// How long a call still waits after a line that is no message. Some servers print such a line and then answer.
+/// How long a read still waits after a line that is no message. Some servers print such a line and then answer.
 const GRACE_AFTER_GARBLE: Duration = Duration::from_secs(2);
 const MAX_PAGES: usize = 1_000;
 
@@ -69,6 +69,8 @@ impl Cancel {
 pub(crate) struct Caller<'a> {
     pub(crate) cancel: &'a Cancel,
     pub(crate) progress: Option<&'a dyn Fn(&Value)>,
+    /// Giving up early would turn a write that is going well into an unknown, and leave it running.
+    pub(crate) is_writing: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -262,6 +264,7 @@ impl Connection {
                 (Ok(Event::Progress(params)), _) => {
                     caller.and_then(|caller| caller.progress).into_iter().for_each(|tell| tell(&params));
                 }
+                (Ok(Event::Garbled), _) if caller.is_some_and(|caller| caller.is_writing) => {}
                 (Ok(Event::Garbled), _) => {
                     is_garbled = true;
                     if caller.is_some() {

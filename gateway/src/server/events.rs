@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use super::inbox::{check_values, too_long};
+
 /// Where a stream has got to, so that it can be taken up again.
 #[derive(Default)]
 pub(super) struct Place {
@@ -18,23 +20,23 @@ pub(super) struct Events<'p> {
     limit: usize,
 }
 
-pub(super) struct TooLong;
-
 impl<'p> Events<'p> {
     pub(super) fn new(limit: usize, place: &'p mut Place) -> Self {
         Self { place, id: None, line: Vec::new(), data: Vec::new(), follows_return: false, limit }
     }
 
-    pub(super) fn push(&mut self, piece: &[u8], mut found: impl FnMut(&[u8])) -> Result<(), TooLong> {
+    /// The error names the limit that a message is past.
+    pub(super) fn push(&mut self, piece: &[u8], mut found: impl FnMut(&[u8])) -> Result<(), String> {
         for &byte in piece {
             match (byte, std::mem::replace(&mut self.follows_return, byte == b'\r')) {
                 (b'\n', true) => {}
                 (b'\r' | b'\n', _) if self.line.is_empty() => {
                     self.place.last_id = self.id.take().or(self.place.last_id.take());
+                    check_values(&self.data, self.limit)?;
                     found(&std::mem::take(&mut self.data));
                 }
                 (b'\r' | b'\n', _) => self.end_line(),
-                _ if self.line.len() + self.data.len() > self.limit => return Err(TooLong),
+                _ if self.line.len() + self.data.len() > self.limit => return Err(too_long(self.limit)),
                 _ => self.line.push(byte),
             }
         }

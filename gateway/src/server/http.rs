@@ -26,7 +26,7 @@ use tokio::task::AbortHandle;
 
 use super::connection::{Link, Outgoing};
 use super::events::{Events, Place};
-use super::inbox::{Event, Fault, Inbox, too_long};
+use super::inbox::{Event, Fault, Inbox, check_values, too_long};
 use crate::sync::locked;
 use crate::{environment, wire};
 
@@ -248,17 +248,15 @@ impl Remote {
         let (mut events, mut whole) = (Events::new(self.limit, place), Vec::new());
         while let Some(frame) = body.frame().await {
             let Ok(piece) = frame.map_err(|_| broken())?.into_data() else { continue };
-            let fits = match is_stream {
-                true => events.push(&piece, deliver).is_ok(),
-                false => {
-                    whole.extend_from_slice(&piece);
-                    whole.len() <= self.limit
-                }
-            };
-            if !fits {
+            if is_stream {
+                events.push(&piece, deliver).map_err(Fault::Lost)?;
+            } else if whole.len() + piece.len() <= self.limit {
+                whole.extend_from_slice(&piece);
+            } else {
                 return Err(Fault::Lost(too_long(self.limit)));
             }
         }
+        check_values(&whole, self.limit).map_err(Fault::Lost)?;
         // An error page says nothing about the other calls, so only this request's own answer is handed on.
         let message = serde_json::from_str::<Value>(&String::from_utf8_lossy(wire::trimmed(&whole)));
         match message {

@@ -82,10 +82,10 @@ impl Inbox {
                 self.tell(id, Event::Progress(message["params"].take()));
             }
             (Some(_), Value::Null) => {}
-            (Some("ping"), id) => return Some(wire::result(id, json!({}))),
-            (Some(_), id) => {
+            (Some("ping"), _) => return Some(wire::result(&wire::usable_id(&message)?, json!({}))),
+            (Some(_), _) => {
                 let refusal = "the gateway offers a server no sampling, elicitation or roots";
-                return Some(wire::error(id, wire::NO_SUCH_METHOD, refusal));
+                return Some(wire::error(&wire::usable_id(&message)?, wire::NO_SUCH_METHOD, refusal));
             }
             (None, Value::Number(id)) if is_an_answer => {
                 self.tell(id.as_u64()?, Event::Reply(Reply { message, text: text.into_owned() }));
@@ -123,4 +123,15 @@ impl Inbox {
 
 pub(super) fn too_long(limit: usize) -> String {
     format!("sent a message that is longer than the limit of {limit} bytes (`max_message_bytes`)")
+}
+
+/// Comes before anything parses the message.
+pub(super) fn check_values(message: &[u8], limit: usize) -> Result<(), String> {
+    match wire::has_too_many_values(message, limit) {
+        true => Err(format!(
+            "sent a message that holds more than the limit of {} values (`max_message_bytes`)",
+            wire::max_values(limit)
+        )),
+        false => Ok(()),
+    }
 }
