@@ -78,8 +78,8 @@ def own_mib(pid: int, server: list[str]) -> float:
     if (folder / "cmdline").read_text().split("\0")[:-1] == server:
         return 0
     own = int((folder / "statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 2**20
-    stats = (path.read_text().rpartition(")") for path in Path("/proc").glob("[0-9]*/stat") if path.exists())
-    return own + sum(own_mib(int(head.split()[0]), server) for head, _, rest in stats if int(rest.split()[1]) == pid)
+    children = (int(it) for path in folder.glob("task/*/children") for it in path.read_text().split())
+    return own + sum(own_mib(child, server) for child in children)
 
 
 def cpu_ms(pid: int) -> float:
