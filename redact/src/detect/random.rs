@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::{Claims, Detector, Hit, private_key};
+use super::{Claims, Detector, Hit, private_key, token};
 use crate::scan::{self, Anchor, Place};
 use crate::syntax::margin::Margin;
 use crate::syntax::reader::Reader;
@@ -244,7 +244,8 @@ fn tokens(text: &[u8], word: Range<usize>, out: &mut dyn Claims) {
         end = step - 1;
     }
     if is_token(&text[start..end]) {
-        return out.secret(start..end, RuleId::UnlistedToken);
+        let (start, rule) = token::glued_format(text, start).unwrap_or((start, RuleId::UnlistedToken));
+        return out.secret(start..end, rule);
     } else if evidence::is_public(&text[start..end])
         || end - start > MAX_LEN && !text[start..end].contains(&b'.')
     {

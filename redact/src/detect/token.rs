@@ -6,7 +6,7 @@ use super::{Claims, Detector, Hit};
 use crate::scan::{self, Anchor, LONG_WORD_LEN, Place};
 use crate::syntax::reader::Reader;
 use crate::text::Peek;
-use crate::text::class::{ALNUM, ANY_BASE64, Class, DIGIT, URL_SAFE};
+use crate::text::class::{ALNUM, ANY_BASE64, Class, DIGIT, LETTER, URL_SAFE};
 use crate::text::escapes::trim_escape;
 use crate::text::wordiness::{reads_as_name, reads_as_words};
 use crate::vocab::formats::FORMATS;
@@ -131,6 +131,18 @@ fn body_end(format: &Format, text: &[u8], mut at: usize) -> Option<usize> {
         at += len;
     }
     Some(at)
+}
+
+/// Where a known format starts inside the word at `start`, if letters have been run into its prefix, as in `INFOghp_…`.
+pub(super) fn glued_format(text: &[u8], start: usize) -> Option<(usize, RuleId)> {
+    let end = LETTER.end_within(text, start, 24) + 1;
+    let lead = text.get(start..end).filter(|lead| lead.len() > 4 && lead.ends_with(b"_"))?;
+    FORMATS.iter().zip(0..).find_map(|(format, row)| {
+        let prefix = format
+            .prefixes()
+            .find(|prefix| (4..lead.len()).contains(&prefix.len()) && lead.ends_with(prefix.as_bytes()))?;
+        body_end(format, text, end).map(|_| (end - prefix.len(), RuleId::Format(row)))
+    })
 }
 
 /// Whether `at` is in the middle of base64 data, where any few letters turn up by chance.

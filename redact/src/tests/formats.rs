@@ -77,9 +77,17 @@ fn a_format_that_grows_is_still_masked_whole() {
 }
 
 #[test]
-fn no_format_is_found_inside_a_word() {
+fn no_format_is_found_inside_a_word_unless_its_prefix_is_long_and_set_off() {
     let redactor = Redactor::default();
-    for (format, example) in examples(4).filter(|(_, example)| ALNUM.has(example.as_bytes()[0])) {
+    let is_set_off = |example: &str| {
+        example
+            .split_once('_')
+            .is_some_and(|(lead, _)| lead.len() > 2 && lead.bytes().all(|byte| byte.is_ascii_alphabetic()))
+    };
+    assert_eq!(redactor.redact(&format!("INFOghp_{}", "q7Xa4Zk9m".repeat(4))), "INFO[REDACTED]");
+    for (format, example) in
+        examples(4).filter(|(_, example)| ALNUM.has(example.as_bytes()[0]) && !is_set_off(example))
+    {
         let findings = redactor.findings(format!("ta{example}"));
         assert!(
             findings.iter().all(|found| found.rule() != format.id || found.span().start != 2),

@@ -99,3 +99,9 @@ fn what_cannot_be_shown_in_every_context_is_masked_alone() {
         assert_masks(&Redactor::default(), marked);
     }
 }
+
+#[test]
+fn the_rule_in_a_mask_is_no_key() {
+    let text = "[REDACTED:github-personal-token]:kept1 [REDACTED:sensitive-key]=q7Xa4Zk9mP2vL8";
+    assert_eq!(Redactor::default().redact(text), text);
+}

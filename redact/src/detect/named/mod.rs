@@ -100,7 +100,10 @@ impl Detector for Named {
                 }
             }
         };
-        if hit.row == FIELD {
+        // The rule's id in `[REDACTED:api-token]` names nothing.
+        if text.at(name.range.end) == b']' && reader.masks.cover(text, &name.range) {
+            return;
+        } else if hit.row == FIELD {
             return record::from_field(&mut state.records, &name, reader, out);
         } else if name.range.end == std::mem::replace(&mut state.name_end, name.range.end) {
             return;
