@@ -9,6 +9,8 @@ mod calls;
 mod desk;
 #[path = "mcp/faults.rs"]
 mod faults;
+#[path = "mcp/formats.rs"]
+mod formats;
 #[path = "common/keys.rs"]
 mod keys;
 #[path = "mcp/kills.rs"]

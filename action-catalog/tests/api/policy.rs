@@ -3,8 +3,8 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use stanchion_action_catalog::builtin::{Builtin, ReadEvents, ReadPodLogs, ScaleReplica};
 use stanchion_action_catalog::{
-    Bound, Catalog, Investigation, Level, Policy, PolicyBuilder, PolicyError, Reason, Target, TargetPattern,
-    Verdict,
+    Authority, Bound, Catalog, Investigation, Level, Policy, PolicyBuilder, PolicyError, Reason, Target,
+    TargetPattern, Verdict,
 };
 
 use crate::support::*;
@@ -52,6 +52,15 @@ fn each_limit_holds_on_both_sides() {
         let verdict = investigate(fixture()).decide(call(action, changes.clone()), confidence(stated));
         assert!(verdict.to_string().starts_with(expected), "{action} {changes}: {verdict}");
     }
+}
+
+#[test]
+fn version_1_opens_with_a_level_for_each_action_and_no_confidence() {
+    let policy: Policy<Builtin> = toml::from_str(include_str!("fixtures/policy-v1-levels.toml")).unwrap();
+    let check = |action| policy.check_write(&call(action, json!({})), None);
+    assert_eq!(check("scale_replica"), Ok(Authority::ApprovalOrGrant));
+    assert_eq!(check("set_config"), Ok(Authority::Approval));
+    assert!(matches!(check("git_revert"), Err(Reason::Level { level: Level::R2, .. })));
 }
 
 #[test]

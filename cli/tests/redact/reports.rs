@@ -60,3 +60,21 @@ fn a_file_name_stays_text() {
         assert!(!all.contains(['\x1b', '\u{9b}', '\u{202e}']), "{all}");
     }
 }
+
+/// Code scanning stores them, so another fingerprint would open each dismissed finding again.
+#[test]
+fn fingerprints_of_version_1_do_not_change() {
+    let desk = Desk::with(&[("a b", &b"pwd=LEAK1\npwd=LEAK1\n"[..])]);
+    desk.run("--sarif . >out.sarif");
+    let fingerprints = |report: &[u8]| {
+        let report: Value = serde_json::from_slice(report).unwrap();
+        let results = report["runs"][0]["results"].as_array().unwrap();
+        results
+            .iter()
+            .map(|it| it["partialFingerprints"]["fileRuleOccurrence/v1"].clone())
+            .collect::<Vec<_>>()
+    };
+    let stored = fingerprints(include_bytes!("../fixtures/findings-v1.sarif"));
+    assert!(stored.len() == 2 && stored.iter().all(Value::is_string));
+    assert_eq!(fingerprints(&desk.read("out.sarif")), stored);
+}
