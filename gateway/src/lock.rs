@@ -39,7 +39,7 @@ impl Definition {
     }
 
     /// The digest of all that the server said, before redaction.
-    pub fn digest(&self) -> &str {
+    pub(crate) fn digest(&self) -> &str {
         &self.digest
     }
 
