@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use stanchion_action_catalog::{ActionInfo, Confidence, Grade, parse_duration};
-use stanchion_approval::{Draft, Plan};
+use stanchion_action_catalog::{ActionInfo, Catalog, Confidence, Effect, Grade, parse_duration};
+use stanchion_approval::{Draft, Error, Invalid, Plan};
 
 use super::rules::Limits;
 use super::{Gate, Ledger, Why, files, print};
@@ -53,6 +53,10 @@ impl Propose {
             self.confidence.map(Confidence::get).into_iter().fold(plan.unwrap_or_default(), Plan::confidence);
         let ttl = self.ttl.or(settings.approval.ttl).unwrap_or(DEFAULT_TTL);
         let call = read_call(self.call.as_deref())?;
+        // Before `--expect` is asked for, since no state would make a read acceptable.
+        if call.effect() == Effect::Read {
+            return Err(Error::from(Invalid::NotAWrite).into());
+        }
         let needs_none = ActionInfo::of(&call).is_ok_and(|info| info.grade() == Some(Grade::Unconditional));
         let expect = self.expect.or(needs_none.then(String::new));
         let expect =

@@ -52,6 +52,20 @@ fn a_checked_action_needs_its_state_twice() {
 }
 
 #[test]
+fn a_read_is_refused_as_a_read_with_or_without_a_state() {
+    let desk = Desk::new();
+    desk.set("", "[actions.look]\neffect = 'read'");
+    let window = json!({"start": "2026-03-01T14:00:00Z", "end": "2026-03-01T14:10:00Z"});
+    let arguments = json!({"namespace": "shop", "window": window, "max_records": 5});
+    let built_in = json!({"action": "read_events", "arguments": arguments});
+    for read in [built_in, json!({"action": "look", "arguments": {}})] {
+        desk.write("call", read.to_string());
+        desk.fails("propose call --requester bot", 1, "only a write can be proposed");
+        desk.fails("propose call --requester bot --expect 41", 1, "only a write can be proposed");
+    }
+}
+
+#[test]
 fn the_catalogue_has_them_after_the_built_in_ones() {
     let desk = desk();
     assert!(catalog(&desk, "list").1.contains("Restart one service. (service, reason)"));
