@@ -56,6 +56,16 @@ impl<T> Anchor<T> {
         Self { followers, ..self }
     }
 
+    /// Where the literal starts, if its place is `at`.
+    #[inline(always)]
+    pub(super) fn start(&self, at: usize) -> usize {
+        if self.place == Place::Ending {
+            at.wrapping_add(HASHED).wrapping_sub(self.literal.len())
+        } else {
+            at
+        }
+    }
+
     pub(crate) fn retagged<U>(self, retag: impl FnOnce(T) -> U) -> Anchor<U> {
         Anchor { literal: self.literal, place: self.place, followers: self.followers, tag: retag(self.tag) }
     }

@@ -1,18 +1,22 @@
-//! Tells by a hash of four bytes whether any anchor could end or start with them.
+//! Tells by a hash of four bytes whether any anchor could end or start with them, and numbers the hashes that can.
 
 use super::anchor::{Anchor, HASHED, Place};
 
-const HASH_BITS: u32 = 13;
-const SLOTS: usize = 1 << HASH_BITS;
+const SLOT_BITS: u32 = 13;
+const SLOTS: usize = 1 << SLOT_BITS;
 
-/// The last three bytes choose a slot, and the first a bit in it. A log has few different words, so it uses few lines
-/// of the cache.
-pub(super) struct Filter([u32; SLOTS]);
+/// All four bytes choose a slot, and the first a bit in it. A log has few different words, so it uses few lines of the
+/// cache.
+pub(super) struct Filter {
+    bits: [u32; SLOTS],
+    /// How many bits are set in the slots before each.
+    before: [u32; SLOTS],
+}
 
 /// By the low five bits of each byte, which are the same in both cases.
 #[inline(always)]
 fn slot_of(four: u32) -> usize {
-    ((four & 0x1f1f_1f00).wrapping_mul(0x9e37_79b1) >> (32 - HASH_BITS)) as usize
+    ((four & 0x1f1f_1f1f).wrapping_mul(0x85eb_ca6b) >> (32 - SLOT_BITS)) as usize
 }
 
 /// The four bytes at an anchor's place. A short literal has one for each way to fill the bytes beside it.
@@ -30,14 +34,27 @@ pub(super) fn hashed_bytes<T>(Anchor { literal, place, .. }: &Anchor<T>) -> impl
 }
 
 impl Filter {
-    pub(super) fn new<T>(anchors: &[Anchor<T>]) -> Box<Self> {
-        let mut filter = Box::new(Self([0; SLOTS]));
-        anchors.iter().flat_map(hashed_bytes).for_each(|four| filter.0[slot_of(four)] |= 1 << (four % 32));
-        filter
+    /// Also says how many hashes pass.
+    pub(super) fn new<T>(anchors: &[Anchor<T>]) -> (Box<Self>, usize) {
+        let mut filter = Box::new(Self { bits: [0; SLOTS], before: [0; SLOTS] });
+        anchors.iter().flat_map(hashed_bytes).for_each(|four| filter.bits[slot_of(four)] |= 1 << (four % 32));
+        let mut count = 0;
+        for (bits, before) in filter.bits.iter().zip(&mut filter.before) {
+            (*before, count) = (count, count + bits.count_ones());
+        }
+        (filter, count as usize)
     }
 
+    /// The lowest bit says whether the bytes pass. Clearing the others is left to a vector.
     #[inline(always)]
-    pub(super) fn passes(&self, four: u32) -> bool {
-        self.0[slot_of(four)] >> (four % 32) & 1 == 1
+    pub(super) fn verdict(&self, four: u32) -> u8 {
+        (self.bits[slot_of(four)] >> (four % 32)) as u8
+    }
+
+    /// The number of a hash that passes. No two share one, so a table by it has no gaps and no collisions.
+    #[inline(always)]
+    pub(super) fn rank(&self, four: u32) -> usize {
+        let slot = slot_of(four);
+        (self.before[slot] + (self.bits[slot] & ((1 << (four % 32)) - 1)).count_ones()) as usize
     }
 }

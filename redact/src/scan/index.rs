@@ -2,80 +2,61 @@
 
 use std::ops::{ControlFlow, Range};
 
-use super::anchor::{Anchor, HASHED, LONG_WORD_LEN, Place, Visitor, WORD};
-use super::filter::hashed_bytes;
-use super::masks::places;
-use super::neighbours::Neighbours;
-use super::queue::{MARK, Queue, REACH};
-use super::short::Short;
+use super::anchor::{Anchor, LONG_WORD_LEN, Place, Visitor, WORD};
+use super::filter::{Filter, hashed_bytes};
+use super::outline::{Around, Outline, REACH, hashed};
 use crate::text::Peek;
 use crate::text::class::ALNUM;
 
-const SLOT_BITS: u32 = 14;
-
-#[inline(always)]
-fn hashed(around: &[u8; 2 * REACH]) -> u32 {
-    (u128::from_le_bytes(*around) >> (8 * REACH)) as u32
-}
-
-#[inline(always)]
-fn hash(four: u32) -> usize {
-    ((four & 0x1f1f_1f1f).wrapping_mul(0x85eb_ca6b) >> (32 - SLOT_BITS)) as usize
-}
-
-/// The part of an anchor that is within reach of its place, without the bits that do not matter to it.
 struct Entry<T> {
-    bytes: u128,
-    mask: u128,
+    outline: Outline,
     anchor: Anchor<T>,
 }
 
-/// One of a chain of anchors that share a slot. The first of all links ends every chain.
+/// One of a chain of anchors that share a hash. The first of all links ends every chain.
 struct Link {
+    /// Of this anchor and the rest of the chain.
+    outline: Outline,
     entry: u32,
     next: u32,
-    /// Of this anchor and the rest of the chain, without the short ones.
-    neighbours: Neighbours,
 }
 
 pub(super) struct Index<T> {
+    pub(super) chains: Chains,
     entries: Vec<Entry<T>>,
-    links: Vec<Link>,
-    /// The first link for each hash of four bytes, and for each low half of a mark's first byte.
-    slots: Box<[u32; 1 << SLOT_BITS]>,
+    /// The first link for each low half of a mark's first byte.
     marks: [u32; 16],
-    short: Box<Short>,
+}
+
+/// The part of the index that the vector pass reads. It knows no tags, so that pass is compiled once.
+pub(super) struct Chains {
+    pub(super) filter: Box<Filter>,
+    /// The first link for each of the filter's ranks.
+    firsts: Vec<u32>,
+    links: Vec<Link>,
+}
+
+impl Chains {
+    #[inline(always)]
+    fn first(&self, around: &Around) -> u32 {
+        self.firsts[self.filter.rank(hashed(around))]
+    }
+
+    /// Tells whether an anchor may stand at a place that has passed the filter.
+    #[inline(always)]
+    pub(super) fn outlines(&self) -> impl Fn(&Around) -> bool {
+        let (filter, firsts, links) = (&*self.filter, &self.firsts[..], &self.links[..]);
+        #[inline(always)]
+        move |around| links[firsts[filter.rank(hashed(around))] as usize].outline.fits(around)
+    }
 }
 
 impl<T> Entry<T> {
-    fn new(anchor: Anchor<T>) -> Self {
-        let (mut bytes, mut mask) = ([0; 2 * REACH], [0; 2 * REACH]);
-        let first = Self::start(&anchor, REACH);
-        for (offset, &byte) in anchor.literal.iter().enumerate() {
-            if let at @ 0..16 = first.wrapping_add(offset) {
-                mask[at] =
-                    if byte.is_ascii_alphabetic() && anchor.place != Place::Start { 0xdf } else { 0xff };
-                bytes[at] = byte & mask[at];
-            }
-        }
-        Self { bytes: u128::from_le_bytes(bytes), mask: u128::from_le_bytes(mask), anchor }
-    }
-
-    /// Where the literal starts, if its place is `at`.
-    #[inline(always)]
-    fn start(anchor: &Anchor<T>, at: usize) -> usize {
-        if anchor.place == Place::Ending {
-            at.wrapping_add(HASHED).wrapping_sub(anchor.literal.len())
-        } else {
-            at
-        }
-    }
-
     /// Where it stands, if the bytes within reach are known to be its own.
     #[inline(always)]
     fn found_at(&self, text: &[u8], at: usize) -> Option<Range<usize>> {
         let Anchor { literal, place, followers, .. } = &self.anchor;
-        let start = Self::start(&self.anchor, at);
+        let start = self.anchor.start(at);
         let end = start.wrapping_add(literal.len());
         let found = text.get(start..end).filter(|_| followers.has(text.at(end)))?;
         let stands = if *place == Place::Start {
@@ -91,40 +72,33 @@ impl<T> Entry<T> {
 
 impl<T: Copy> Index<T> {
     pub(super) fn new(anchors: Vec<Anchor<T>>) -> Self {
-        let mut links = vec![Link { entry: u32::MAX, next: 0, neighbours: Neighbours::default() }];
-        let (mut slots, mut marks, mut known) = (Box::new([0; 1 << SLOT_BITS]), [0; 16], Vec::new());
+        let ((filter, ranks), mut known) = (Filter::new(&anchors), Vec::new());
+        let entry = |anchor| Entry { outline: Outline::of(&anchor, &mut known), anchor };
+        let entries: Vec<_> = anchors.into_iter().map(entry).collect();
+        let mut links = Vec::with_capacity(2 * entries.len());
+        links.push(Link { outline: Outline::NOTHING, entry: u32::MAX, next: 0 });
+        let (mut firsts, mut marks) = (vec![0; ranks], [0; 16]);
         // Backwards, so that each chain is in the order of the list.
-        for (entry, anchor) in anchors.iter().enumerate().rev().map(|(index, anchor)| (index as u32, anchor))
-        {
-            let own = if anchor.literal.len() < HASHED {
-                Neighbours::default()
-            } else {
-                Neighbours::of(anchor, &mut known)
-            };
-            let mut alone = 0;
+        for (entry, Entry { outline, anchor }) in entries.iter().enumerate().rev() {
+            let (entry, mut alone) = (entry as u32, 0);
             let mut prepend = |first: &mut u32| {
                 let (next, rest) = (*first, &links[*first as usize]);
                 if next == 0 && alone != 0 {
-                    // The many slots of a short literal share one link.
+                    // The many hashes of a short literal share one link.
                     *first = alone;
                 } else if rest.entry != entry {
                     *first = links.len() as u32;
                     alone = if next == 0 { *first } else { alone };
-                    links.push(Link { entry, next, neighbours: own.or(rest.neighbours) });
+                    let outline = if next == 0 { *outline } else { outline.or(rest.outline) };
+                    links.push(Link { outline, entry, next });
                 }
             };
-            hashed_bytes(anchor).for_each(|four| prepend(&mut slots[hash(four)]));
+            hashed_bytes(anchor).for_each(|four| prepend(&mut firsts[filter.rank(four)]));
             if anchor.place == Place::Mark {
                 prepend(&mut marks[usize::from(anchor.literal[0] & 15)]);
             }
         }
-        Self {
-            short: Short::new(&anchors),
-            entries: anchors.into_iter().map(Entry::new).collect(),
-            links,
-            slots,
-            marks,
-        }
+        Self { chains: Chains { filter, firsts, links }, entries, marks }
     }
 
     #[cfg(any(test, fuzzing))]
@@ -132,51 +106,26 @@ impl<T: Copy> Index<T> {
         self.entries.iter().map(|entry| &entry.anchor)
     }
 
-    /// The places that have passed the filter and have the right neighbours. No branch waits for a lookup.
-    #[inline(always)]
-    pub(super) fn narrow(&self, queue: &Queue<'_>) -> u64 {
-        places(0, queue.passed).fold(0, |kept, index| {
-            let around = queue.around(queue.places[index]);
-            let link = &self.links[self.slots[hash(hashed(around))] as usize];
-            kept | u64::from(link.neighbours.allow(around) | self.short.has(hashed(around))) << index
-        })
-    }
-
-    /// Reports the anchors that stand at a place: marks first, if it may be one.
+    /// Reports the marks that stand at `at`, or else the anchors of a place that has passed the filter.
     #[inline(always)]
     pub(super) fn visit(
         &self,
-        text: &[u8],
-        queue: &Queue<'_>,
-        place: u16,
+        (text, at): (&[u8], usize),
+        around: &Around,
+        is_mark: bool,
         visitor: &mut impl Visitor<T>,
     ) -> ControlFlow<()> {
-        let around = queue.around(place);
-        let mut visit_chain = |mut link: u32| {
-            while let Some((entry, next)) = self.next_alike(link, u128::from_le_bytes(*around)) {
-                if let Some(found) = entry.found_at(text, queue.position(place)) {
-                    visitor.visit(found, entry.anchor.tag)?;
-                }
-                link = next;
+        let first =
+            if is_mark { self.marks[usize::from(around[REACH] & 15)] } else { self.chains.first(around) };
+        let mut link = &self.chains.links[first as usize];
+        while let Some(entry) = self.entries.get(link.entry as usize) {
+            if entry.outline.fits(around)
+                && let Some(found) = entry.found_at(text, at)
+            {
+                visitor.visit(found, entry.anchor.tag)?;
             }
-            ControlFlow::Continue(())
-        };
-        if place >= MARK {
-            visit_chain(self.marks[usize::from(around[REACH] & 15)])?;
+            link = &self.chains.links[link.next as usize];
         }
-        visit_chain(self.slots[hash(hashed(around))])
-    }
-
-    /// The first entry from `link` on whose bytes are those `around` a place, and the link after it.
-    #[inline(always)]
-    fn next_alike(&self, mut link: u32, around: u128) -> Option<(&Entry<T>, u32)> {
-        loop {
-            let &Link { entry, next, .. } = self.links.get(link as usize)?;
-            let entry = self.entries.get(entry as usize)?;
-            if around & entry.mask == entry.bytes {
-                return Some((entry, next));
-            }
-            link = next;
-        }
+        ControlFlow::Continue(())
     }
 }

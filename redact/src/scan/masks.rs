@@ -81,6 +81,7 @@ impl Tables {
 }
 
 /// The masks of a window's blocks, as their bytes show them. The first of each is for the block before the window.
+#[repr(align(64))]
 pub(super) struct Masks<const LEN: usize> {
     /// Letters, and all bytes outside ASCII.
     letter: [u64; LEN],
@@ -120,11 +121,12 @@ impl<const LEN: usize> Masks<LEN> {
 }
 
 /// What the masks of a window mean, for each of its blocks.
+#[repr(align(64))]
 pub(super) struct Places<const LEN: usize> {
-    /// The endings, starts and stems, which have to pass the filter, and the rare places, which do not.
-    pub(super) all: [u64; LEN],
-    /// Marks, and the ends of random words.
-    pub(super) rare: [u64; LEN],
+    /// The endings, starts and stems, which have to pass the filter.
+    pub(super) hashed: [u64; LEN],
+    pub(super) marks: [u64; LEN],
+    /// The ends of random words.
     pub(super) random: [u64; LEN],
     /// The last block ends in a word in which cases and digits have mixed.
     is_in_mixed_word: bool,
@@ -133,7 +135,7 @@ pub(super) struct Places<const LEN: usize> {
 impl<const LEN: usize> Places<LEN> {
     #[inline(always)]
     pub(super) fn new() -> Self {
-        Self { all: [0; LEN], rare: [0; LEN], random: [0; LEN], is_in_mixed_word: false }
+        Self { hashed: [0; LEN], marks: [0; LEN], random: [0; LEN], is_in_mixed_word: false }
     }
 }
 
@@ -239,7 +241,7 @@ pub(super) fn classify<S: Simd, const LEN: usize>(
     }
 }
 
-/// For a vector's worth of the window's `blocks`.
+/// For a vector's worth of the window's `blocks`. Returns a bit for each that has a mark or a random word.
 #[inline(always)]
 pub(super) fn combine<S: Simd, const LEN: usize>(
     simd: S,
@@ -247,7 +249,7 @@ pub(super) fn combine<S: Simd, const LEN: usize>(
     masks: &Masks<LEN>,
     blocks: Range<usize>,
     places: &mut Places<LEN>,
-) {
+) -> u64 {
     const START: u32 = DELAY as u32;
     const END: u32 = (DELAY - HASHED) as u32;
     let (first, lanes) = (blocks.start, S::u64s::LEN);
@@ -271,10 +273,11 @@ pub(super) fn combine<S: Simd, const LEN: usize>(
     places.is_in_mixed_word = carries >> blocks.len().min(lanes) & 1 == 1;
     let random = S::mask64s::from_bitmask(simd, carries).select(sum + 1, sum) & long.back(1) & !word.0;
 
-    let rare = Behind::load(simd, &masks.mark, first).back(START) | random;
-    (endings | starts | stems | rare).store_slice(&mut places.all[first..first + lanes]);
-    rare.store_slice(&mut places.rare[first..first + lanes]);
+    let marks = Behind::load(simd, &masks.mark, first).back(START);
+    (endings | starts | stems).store_slice(&mut places.hashed[first..first + lanes]);
+    marks.store_slice(&mut places.marks[first..first + lanes]);
     random.store_slice(&mut places.random[first..first + lanes]);
+    (marks | random).simd_ne(0).to_bitmask()
 }
 
 /// The place of each bit of a mask, counted from `base`.

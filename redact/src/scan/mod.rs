@@ -5,7 +5,7 @@
 //! last:
 //!
 //! 1. [`masks`] classifies 64 bytes at a time, and finds those places and a few fixed stems.
-//! 2. [`vector`] puts the places into a [`queue`], which drops most of them by the [`filter`]'s hash of four bytes.
+//! 2. A [`queue`] drops most places by the [`filter`]'s hash of four bytes, and most others by an [`outline`].
 //! 3. [`index`] compares what is left with the anchors that end or start alike.
 //!
 //! **The invariant.** Every SIMD level reports exactly what the plain matcher in `reference.rs` does, in the same
@@ -18,12 +18,11 @@ mod anchor;
 mod filter;
 mod index;
 mod masks;
-mod neighbours;
+mod outline;
 pub(crate) mod prefetch;
 mod queue;
 #[cfg(any(test, fuzzing))]
 mod reference;
-mod short;
 mod vector;
 
 use std::ops::ControlFlow;
@@ -31,16 +30,14 @@ use std::ops::ControlFlow;
 use fearless_simd::Level;
 
 pub(crate) use self::anchor::{Anchor, LONG_WORD_LEN, Place, SIGIL, Visitor, WORD};
-use self::filter::Filter;
 use self::index::Index;
-use self::masks::Tables;
 pub(crate) use self::masks::{BLOCK, places};
-use self::queue::RANDOM;
+use self::masks::{DELAY, Tables};
+use self::vector::Window;
 
 pub(crate) struct Scanner<T> {
     pub(crate) level: Level,
     tables: Tables,
-    filter: Box<Filter>,
     index: Index<T>,
     random: Option<T>,
     /// Replaces the vector pass with the plain matcher that it has to agree with.
@@ -53,7 +50,6 @@ impl<T: Copy> Scanner<T> {
         Self {
             level: Level::new(),
             tables: Tables::new(&anchors),
-            filter: Filter::new(&anchors),
             random: anchors.iter().find(|anchor| anchor.place == Place::Random).map(|anchor| anchor.tag),
             index: Index::new(anchors),
             #[cfg(any(test, fuzzing))]
@@ -67,17 +63,42 @@ impl<T: Copy> Scanner<T> {
         if self.uses_reference {
             return reference::scan(self.index.anchors(), text, visitor);
         }
-        vector::scan(self.level, &self.tables, &self.filter, text, &mut |queue| {
-            for place in places(0, self.index.narrow(queue) | queue.rare).map(|index| queue.places[index]) {
-                if place >= RANDOM
-                    && let Some(tag) = self.random
-                {
-                    let end = queue.position(place).wrapping_add(LONG_WORD_LEN - 1);
-                    visitor.visit(end - 1..end, tag)?;
-                }
-                self.index.visit(text, queue, place, visitor)?;
-            }
-            ControlFlow::Continue(())
+        vector::scan(self.level, &self.tables, &self.index.chains, text, &mut |window| {
+            self.visit(text, window, visitor)
         })
+    }
+
+    /// At one place, a random word comes first, then the marks, and then the other anchors.
+    #[inline(always)]
+    fn visit(&self, text: &[u8], window: &Window<'_>, visitor: &mut impl Visitor<T>) -> ControlFlow<()> {
+        let (mut kept, mut blocks, mut block, mut rare) = (window.kept, window.rare, 0, 0);
+        loop {
+            if rare == 0 && blocks != 0 {
+                (block, blocks) = (blocks.trailing_zeros() as usize, blocks & (blocks - 1));
+                rare = window.marks[block] | window.random[block];
+            }
+            let next_rare =
+                if rare == 0 { usize::MAX } else { block * BLOCK + rare.trailing_zeros() as usize };
+            let (place, is_mark) = match kept.first().map(|&place| usize::from(place)) {
+                Some(place) if place < next_rare => {
+                    kept = &kept[1..];
+                    (place, false)
+                }
+                _ if rare == 0 => return ControlFlow::Continue(()),
+                _ => {
+                    let bit = rare & rare.wrapping_neg();
+                    rare ^= bit;
+                    if let Some(tag) = self.random.filter(|_| window.random[block] & bit != 0) {
+                        visitor.visit(window.base + next_rare - 1..window.base + next_rare, tag)?;
+                    }
+                    if window.marks[block] & bit == 0 {
+                        continue;
+                    }
+                    (next_rare, true)
+                }
+            };
+            let around = window.bytes[place..].first_chunk().unwrap_or(&[0; _]);
+            self.index.visit((text, (window.base + place).wrapping_sub(DELAY)), around, is_mark, visitor)?;
+        }
     }
 }

@@ -62,9 +62,8 @@ pub(super) fn read(
     if !columns.tried.contains(&name.start()) {
         // No header ends as a statement does.
         let is_whole = first.is_some() && text.at(end) == b'\n' && !text.has_before(end, ");");
-        let header = lines::content(text, start);
-        let rows_end =
-            is_whole.then(|| table(columns, start..header.end, name, delimiter, reader, out)).flatten();
+        let header = is_whole.then(|| start..lines::content(text, start).end);
+        let rows_end = header.and_then(|header| table(columns, header, name, delimiter, reader, out));
         (columns.tried, columns.is_table) = (start..rows_end.unwrap_or(end), rows_end.is_some());
         reader.tie(columns.tried.end);
     }

@@ -24,6 +24,8 @@ pub(super) const ESCAPE: u16 = 4;
 
 /// What can follow a name: the start of a separator, a quote, a bracket, a tag, a cell or a line.
 static AFTER_NAME: Class = Class::new("\0- \"'`([]<>=:?!,;|*$^");
+/// After a stem, the name may also go on, but not with a small letter.
+static AFTER_STEM: Class = Class::new("a-z#%&)+/@\\{}~\x7f").complement();
 static AFTER_FIELD: Class = Class::new(" \t\"'`:=>");
 
 /// Each sensitive word, with the words that it has to come after and its kind of anchor.
@@ -44,14 +46,13 @@ fn from_stems(word: &'static str) -> impl Iterator<Item = &'static [u8]> {
 
 /// A stem ends a word, or goes on with a letter that some sensitive word does. That rules out most other words.
 fn stems() -> impl Iterator<Item = Anchor<u16>> {
-    static NOT_SMALL: Class = Class::new("a-z").complement();
     let goes_on = |word: &'static [u8]| {
         let len = STEMS.iter().find(|stem| word.starts_with(stem.as_bytes()))?.len();
         word.at(len).is_ascii_lowercase().then(|| &word[..=len])
     };
     let longer: BTreeSet<_> =
         sensitive().flat_map(|(_, word, _)| from_stems(word)).filter_map(goes_on).collect();
-    let whole = STEMS.into_iter().map(|stem| Anchor::new(stem, Place::Stem, WORD).before(&NOT_SMALL));
+    let whole = STEMS.into_iter().map(|stem| Anchor::new(stem, Place::Stem, WORD).before(&AFTER_STEM));
     whole.chain(longer.into_iter().map(|start| Anchor::of_bytes(start, Place::Stem, STEM)))
 }
 
