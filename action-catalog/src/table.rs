@@ -57,11 +57,6 @@ impl ActionInfo {
     pub fn can_be_granted(&self) -> bool {
         self.has_undo && self.grade == Some(Grade::Conditional)
     }
-
-    /// Whether it was declared at start-up, and is no Rust type.
-    pub fn is_declared(&self) -> bool {
-        self.is_declared
-    }
 }
 
 /// Builds a call from arguments that fit their shape, or says why the action's own rules refuse them.

@@ -119,5 +119,8 @@ fn a_folded_result_cannot_be_written_back() {
             agent.call("restart", &json!({"pod": "web", "text": text})).error("text was cut");
         }
     }
-    agent.call("restart", &json!({"pod": "web", "text": "[1]\n[0-9]\nsee [1-3]\n"})).pending();
+    agent.call("restart", &json!({"pod": "web", "text": "up\n[41]\ndown"})).error("text was cut");
+    for text in ["[1]\n", "[0]\n[0-9]\nsee [1-3]\n"] {
+        agent.call("restart", &json!({"pod": "web", "text": text})).pending();
+    }
 }

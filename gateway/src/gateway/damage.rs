@@ -13,14 +13,21 @@ pub(super) fn any_text(value: &Value, test: &impl Fn(&str) -> bool) -> bool {
 }
 
 pub(super) fn holds_cut_notice(text: &str) -> bool {
-    holds_long_notice(text) || text.lines().any(is_short_notice)
+    let has_lines = text.trim_end().contains('\n');
+    holds_long_notice(text) || text.lines().any(|line| is_short_notice(line, has_lines))
 }
 
-/// A line that is only `[41-90]`, as folding writes it when room is short. In JSON Lines it is quoted.
-fn is_short_notice(line: &str) -> bool {
-    let span =
-        line.trim_matches('"').strip_prefix('[').and_then(|rest| rest.strip_suffix(']')?.split_once('-'));
-    span.is_some_and(|(first, last)| matches!((first.parse::<u64>(), last.parse()), (Ok(first), Ok(last)) if 0 < first && first < last))
+/// A line that is only `[41-90]` or `[41]`, as folding writes it when room is short. In JSON Lines it is quoted.
+/// With no other line, `[41]` is a JSON array.
+fn is_short_notice(line: &str, has_others: bool) -> bool {
+    let Some(span) = line.trim_matches('"').strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) else {
+        return false;
+    };
+    let line_number = |digits: &str| digits.parse::<u64>().ok().filter(|&number| number > 0);
+    match span.split_once('-') {
+        Some((first, last)) => line_number(first).zip(line_number(last)).is_some_and(|(first, last)| first < last),
+        None => has_others && line_number(span).is_some(),
+    }
 }
 
 /// Such as `[lines 41-90 cut]`, `[lines 41-90: 50 items cut]` or `[512 bytes cut]`.
