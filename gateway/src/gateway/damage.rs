@@ -25,7 +25,9 @@ fn is_short_notice(line: &str, has_others: bool) -> bool {
     };
     let line_number = |digits: &str| digits.parse::<u64>().ok().filter(|&number| number > 0);
     match span.split_once('-') {
-        Some((first, last)) => line_number(first).zip(line_number(last)).is_some_and(|(first, last)| first < last),
+        Some((first, last)) => {
+            line_number(first).zip(line_number(last)).is_some_and(|(first, last)| first < last)
+        }
         None => has_others && line_number(span).is_some(),
     }
 }

@@ -29,6 +29,8 @@ static TOKEN: Class = Class::new("0-9a-zA-Z+/_.~-");
 
 /// The row of a prefix that says "secret". A token after one may be in one case.
 const ANNOUNCED: u16 = 1;
+/// The row of the mark that Microsoft Entra puts inside its secrets, whose parts may be short.
+const MARKED: u16 = 2;
 
 pub(super) struct Random;
 
@@ -48,7 +50,7 @@ impl Detector for Random {
             evidence::ANNOUNCERS.split(' ').flat_map(|word| ["_", "-"].map(|joint| [word, joint].concat()));
         let prefixes = prefixes.flat_map(|prefix| [prefix.to_ascii_uppercase(), prefix]);
         let announced = prefixes.map(|prefix| Anchor::of_bytes(prefix.into_bytes(), Place::Start, ANNOUNCED));
-        announced.chain([Anchor::new("", Place::Random, 0)])
+        announced.chain([Anchor::new("", Place::Random, 0), Anchor::new("8Q~", Place::Stem, MARKED)])
     }
 
     #[inline]
@@ -58,13 +60,19 @@ impl Detector for Random {
             return rest.split(|byte| !ALNUM.has(*byte)).any(|part| part.len() >= MIN_ANNOUNCED_LEN);
         }
         let word = &text[scan::WORD.start_within(text, found.end, 64)..found.end];
-        word.len() == 64 || has_capitals(word)
+        row == MARKED || word.len() == 64 || has_capitals(word)
     }
 
     fn detect(seen: &mut Seen, Hit { found, row, .. }: Hit, reader: &mut Reader<'_>, out: &mut dyn Claims) {
         let text = reader.text;
         if row == ANNOUNCED {
             return seen.read(found.start, reader, out);
+        } else if row == MARKED {
+            return tokens(
+                text,
+                TOKEN.start_within(text, found.start, 4)..TOKEN.end_within(text, found.end, 36),
+                out,
+            );
         }
         let mut start = scan::WORD.start_within(text, found.end, found.end.saturating_sub(seen.base64));
         while start < found.end {

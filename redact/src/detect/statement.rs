@@ -1,5 +1,5 @@
-//! A list of columns and the rows after it: `INSERT`, `COPY`, and PostgreSQL's `Key (a)=(b)`. Databases log the whole
-//! statement when it fails.
+//! A list of columns and the rows after it: `INSERT`, `COPY`, PostgreSQL's `Key (a)=(b)`, and a dump's `CREATE TABLE`.
+//! Databases log the whole statement when it fails.
 
 use std::ops::Range;
 
@@ -12,8 +12,8 @@ use crate::syntax::reader::Reader;
 use crate::syntax::strings::{next_unescaped, string_at};
 use crate::syntax::value::Value;
 use crate::text::class::{BLANK, Class, WORD, is_break};
-use crate::text::{Peek, lines};
-use crate::vocab::idioms::STATEMENTS;
+use crate::text::{Peek, find, lines};
+use crate::vocab::idioms::{DUMP_LINES, STATEMENTS};
 use crate::vocab::rule::RuleId;
 use crate::vocab::{Key, Link};
 
@@ -73,20 +73,25 @@ fn statement(
         at = reader.skip_layout(&margin, NAMES.end_within(text, at, MAX_LEAD))?;
     }
     at = Some(at).filter(|&at| text[at] == b'(')?;
+    let (is_definition, open) = (text.has(word.start, "create"), at);
     columns.keys.clear();
     while text.at(at) != b')' {
         let start = reader.skip_layout(&margin, at + 1)?;
-        let name = start..NAMES.end_within(text, start, 128);
+        let end = NAMES.end_within(text, start, 128);
+        let name = start..if is_definition { find::space(text, start..end) } else { end };
         let key = |sensitivity| Key {
             rule: RuleId::SqlPassword,
             ..Key::new(name.clone(), sensitivity, Link::Argument)
         };
         columns.keys.push(reader.names.classify(b"", &text[name.clone()]).map(key));
         at = reader
-            .skip_layout(&margin, name.end)
+            .skip_layout(&margin, if is_definition { definition_end(text, name.end) } else { name.end })
             .filter(|&at| b",)".contains(&text[at]) && columns.keys.len() < MAX_COLUMNS)?;
     }
     columns.keys.iter().any(Option::is_some).then_some(())?;
+    if is_definition {
+        return dumped_rows(columns, &margin, last_name(text, open), at, reader, out);
+    }
     let next = reader.skip_layout(&margin, at + 1)?;
     if text.has(next, "from stdin") {
         copied_rows(columns, &margin, next, reader, out)
@@ -104,6 +109,61 @@ fn statement(
         (text.has_before(end, "values") || text.has_before(end, "value")).then_some(())?;
         rows(columns, &margin, end, reader, out)
     }
+}
+
+/// The end of a column's type and constraints.
+fn definition_end(text: &[u8], mut at: usize) -> usize {
+    let (limit, mut depth) = (at + 4 * MAX_LEAD, 0);
+    while at < limit && !is_break(text.at(at)) {
+        match text[at] {
+            b',' | b')' if depth == 0 => break,
+            b'(' if depth == 2 => break,
+            b'(' => depth += 1,
+            b')' => depth -= 1,
+            b'\'' => at = string_at(text, at).map_or(at, |string| string.content.end),
+            _ => {}
+        }
+        at += 1;
+    }
+    at
+}
+
+/// The name that comes last before `end`, without its quotes.
+fn last_name(text: &[u8], end: usize) -> &[u8] {
+    let end = text.skip_back(end, 4, |byte| !WORD.has(byte));
+    &text[WORD.start_within(text, end, MAX_LEAD)..end]
+}
+
+/// The statements that a dump has after the definition of `table`, which ends at `at`. They name no columns.
+fn dumped_rows(
+    columns: &mut Columns,
+    margin: &Margin,
+    table: &[u8],
+    mut at: usize,
+    reader: &mut Reader<'_>,
+    out: &mut dyn Claims,
+) -> Option<()> {
+    const MAX_LINES_BETWEEN: usize = 24;
+    let (text, mut between, mut first) = (reader.text, 0, None);
+    (text.at(lines::end_within(text, at, 4 * MAX_LEAD)) == b'\n').then_some(())?;
+    while between < MAX_LINES_BETWEEN {
+        let line = reader.below(margin, at)?;
+        let start = line.content.start;
+        if text.has_any(start, &["insert ", "replace "]) {
+            let end = text.skip_blanks_back(NAMES.end_within(text, start, MAX_LEAD));
+            (text.has_before(end, " values") && last_name(text, end - "values".len()) == table)
+                .then_some(())?;
+            reader.spend(*first.get_or_insert(line.start)..line.start);
+            rows(columns, margin, end, reader, out);
+            (at, between) = (columns.end, 0);
+        } else {
+            // The dashes of a comment may have passed for a margin.
+            let is_comment = text.has(text.skip_back(start, 3, |byte| b"- ".contains(&byte)), "--");
+            (line.content.is_empty() || is_comment || text.has_any(start, DUMP_LINES)).then_some(())?;
+            (at, between) = (line.start, between + 1);
+        }
+    }
+    None
 }
 
 fn claim_cells(keys: &[Option<Key>], cells: impl Iterator<Item = Range<usize>>, out: &mut dyn Claims) {

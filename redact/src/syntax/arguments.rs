@@ -6,7 +6,7 @@ use super::margin::Margin;
 use super::reader::Reader;
 use super::value::string_on_line;
 use super::word::Separator;
-use crate::text::class::{is_blank, is_quote};
+use crate::text::class::{DIGIT, is_blank, is_quote};
 use crate::text::{Peek, lines};
 
 #[derive(Clone)]
@@ -59,6 +59,13 @@ impl Arguments {
             // A flag's dash may have passed for a diff's sign.
             start = text.skip_back(start, (start - line.start).min(2), |byte| byte == b'-');
         }
+        // A list of arguments may follow the program's name, and the kernel's audit log numbers each.
+        let lead_end = match text.at(start) {
+            b'[' if has_comma => start + 1,
+            b'a' if text.at(DIGIT.end_within(text, start + 1, 3)) == b'=' => DIGIT.end(text, start + 1) + 1,
+            _ => start,
+        };
+        start = if is_quote(text.at(lead_end)) { lead_end } else { start };
         let ends_command = b"|;&<>)]#".contains(&text.at(start))
             && (text.at(start + 1) <= b' ' || b"|&>,".contains(&text.at(start + 1)));
         let found = argument(reader, start).filter(|_| start > self.at && !ends_command)?;

@@ -10,7 +10,7 @@ use super::margin::{Line, Margin};
 use super::reader::Reader;
 use super::strings::string_at;
 use super::value::{self, End, Found, Within};
-use crate::text::class::{Class, LETTER, is_quote, is_space};
+use crate::text::class::{BASE64, Class, LETTER, is_quote, is_space};
 use crate::text::{Peek, lines};
 use crate::vocab::prose::starts_text;
 use crate::vocab::{Key, Link};
@@ -192,10 +192,13 @@ impl Walk {
     fn field(&mut self, text: &[u8]) -> Option<Step> {
         let start = self.at;
         self.fields_on_line += usize::from(self.brackets + self.depth == 0);
-        if let Some(field) = named(text, start, self.brackets > 0) {
+        let is_text = text.before(start) == b'>';
+        // The padding of an element's base64 is no separator.
+        let is_base64 =
+            is_text && BASE64.has(text.at(start)) && text.has(BASE64.end_within(text, start, 512), "</");
+        if let Some(field) = named(text, start, self.brackets > 0).filter(|_| !is_base64) {
             return Some(Step::Field(field));
         }
-        let is_text = text.before(start) == b'>';
         let is_nested = self.brackets + self.depth > 0
             || self.line.as_ref().is_some_and(|line| line.indent > self.root_indent);
         let link = if is_text { Link::Element } else { Link::SpacedEquals };

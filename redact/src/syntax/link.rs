@@ -93,8 +93,14 @@ pub(crate) fn after_name(text: &[u8], name: &Range<usize>, after: usize) -> Opti
         }
         // An Erlang tuple, as RabbitMQ prints its settings in a crash report.
         b',' if text.before(name.start) == b'{' => Some((Link::Comparison, next + 1)),
+        // What PHP serializes has its length first.
+        b';' if is_quoted && text.has(next, ";s:") => {
+            Some((Link::Equals, DIGIT.end_within(text, next + 3, 6) + 1))
+        }
         0 if is_flag => Some((Link::Argument, next + 1)),
-        byte if is_flag && (next > after || is_break(byte)) => Some((Link::Argument, next)),
+        byte if is_flag && (next > after || is_break(byte)) && !text.has(next, "for ") => {
+            Some((Link::Argument, next))
+        }
         b'{' if is_quoted && next > after => Some((Link::SpacedEquals, next)),
         b'<' if text.has_any(next, &["</td><td", "</th><td", "</dt><dd"]) => {
             element_end(text, next + 6, next + 8).map(|end| (Link::Element, end))
@@ -152,7 +158,7 @@ fn by_words(text: &[u8], name: &Range<usize>, next: usize) -> Option<(Link, usiz
     } else if FILLERS.has(word) && matches!(text.at(end), b':' | b' ') {
         Some(if text.at(end) == b':' { (Link::Colon, end + 1) } else { (Link::Blank, end) })
     } else if OWNERS.has(word) && text.at(end) == b' ' {
-        told_for(text, end + 1)
+        told_for(text, end + 1).or((word == b"to").then_some((Link::Statement, end)))
     } else if let Some(end) = aside_end(text, next) {
         Some((Link::Nearby, end))
     } else if text.has_any(next, &["set to ", "changed to ", "reset to "]) {
@@ -171,14 +177,23 @@ fn aside_end(text: &[u8], at: usize) -> Option<usize> {
         .or(text.has(at, "- ").then_some(at + 1))
 }
 
-/// "password for ada is …", or "password for user ada: …".
-pub(crate) fn told_for(text: &[u8], user: usize) -> Option<(Link, usize)> {
-    let user = user + if text.has(user, "user ") { 5 } else { 0 };
-    let end = find::space(text, user..user + 48);
-    match text.before(end) {
-        b':' => Some((Link::Nearby, end)),
-        _ => text.has(end, " is ").then_some((Link::Blank, end + 3)),
+/// "password for ada is …", "password for the test database is …", or "password for user ada: …".
+pub(crate) fn told_for(text: &[u8], owner: usize) -> Option<(Link, usize)> {
+    let is_described = text.has_any(owner, &["the ", "our ", "my ", "your ", "user "]);
+    let mut end = if is_described { find::space(text, owner..owner + 8) } else { owner - 1 };
+    for words in 1..=if is_described { 3 } else { 1 } {
+        end = find::space(text, end + 1..end + 49);
+        if text.before(end) == b':' {
+            return Some((if words == 1 { Link::Nearby } else { Link::Statement }, end));
+        } else if text.has(end, " is ") {
+            return Some((Link::Blank, end + 3));
+        } else if text.at(end) != b' ' {
+            break;
+        }
     }
+    // An aside may stand between the owner and the colon.
+    let colon = find::first(text, end..end + if is_described { 96 } else { 0 }, *b":\n");
+    (is_described && text.has(colon - 1, "):")).then_some((Link::Statement, colon + 1))
 }
 
 /// `ENV NAME value`, `add_header Name value` and the like.

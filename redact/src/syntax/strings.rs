@@ -43,7 +43,8 @@ pub(crate) fn can_follow_string(text: &[u8], at: usize) -> bool {
 #[inline]
 pub(crate) fn string_at(text: &[u8], open: usize) -> Option<Quoted> {
     // Escaped quotes close nothing either, so each would be read to the end of its line.
-    if text.before(open) == b'\\' {
+    // Python quotes a list of quoted arguments, of which the first may be a path.
+    if text.before(open) == b'\\' || text.has(open, "'['/") {
         return None;
     }
     let (quote, start) = (text.at(open), open + 1);

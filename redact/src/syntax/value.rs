@@ -10,7 +10,7 @@ use super::strings::{can_follow_string, next_unescaped, string_at};
 use super::word::{Separator, starts_field, starts_worded_field};
 use super::{header, long_value};
 use crate::text::class::{
-    ALNUM, DIGIT, DOTTED, LETTER, URL_SAFE, WORD, closer_of, is_blank, is_break, is_quote, is_space,
+    ALNUM, DIGIT, DOTTED, HEX, LETTER, URL_SAFE, WORD, closer_of, is_blank, is_break, is_quote, is_space,
 };
 use crate::text::escapes::spelled_quote_len;
 use crate::text::wordiness::{is_odd, reads_as_name};
@@ -102,7 +102,8 @@ pub(crate) fn read(
     End::At(bare(reader, key, start, within, found))
 }
 
-/// Skips what may stand before a literal: `b'…'`, `$'…'`, a YAML tag or anchor, PHP's `string(2)`, Erlang's `<<`.
+/// Skips what may stand before a literal: `b'…'`, `$'…'`, a YAML tag or anchor, Erlang's `<<`, and the type, length
+/// or address that a debugger prints.
 #[inline]
 fn skip_adornments(text: &[u8], key: &Key, start: usize) -> usize {
     let next = text.at(start + 1);
@@ -115,6 +116,12 @@ fn skip_adornments(text: &[u8], key: &Key, start: usize) -> usize {
         b'<' if text.has(start, "<<\"") => start + 2,
         b's' if text.has(start, "string(") && text.has(DIGIT.end(text, start + 7), ") ") => {
             DIGIT.end(text, start + 7) + 2
+        }
+        b'0' if next == b'x' && text.has(HEX.end_within(text, start + 2, 16), " \"") => {
+            HEX.end(text, start + 2) + 1
+        }
+        b'(' if text.has(start, "(string) (len=") && text.has(DIGIT.end(text, start + 14), ") ") => {
+            DIGIT.end(text, start + 14) + 2
         }
         b'&' | b'!' if key.link == Link::Colon && (text[start] == b'&' || next == b'!') => {
             let end = URL_SAFE.end_within(text, start + 1 + usize::from(next == b'!'), 32);
@@ -290,7 +297,7 @@ fn is_bare_item(text: &[u8], key: &Key, start: usize) -> bool {
 
 fn bare(reader: &mut Reader<'_>, key: &Key, start: usize, within: Within, found: &mut Found<'_>) -> usize {
     let text = reader.text;
-    let is_header = !matches!(key.link, Link::Blank | Link::Nearby | Link::Comparison);
+    let is_header = !matches!(key.link, Link::Blank | Link::Nearby | Link::Statement | Link::Comparison);
     if key.sensitivity == Authorization
         && is_header
         && let after @ 1.. = header::after_scheme(text, start) - start
@@ -378,7 +385,9 @@ fn literals(text: &[u8], key: &Key, start: usize, found: &mut Found<'_>) {
                 {
                     found(&key.linked(Link::SpacedEquals), Value::quoted(string.content.clone()));
                 } else if is_wrapped && key.link != Link::Blank {
-                    let link = if key.link == Link::SpacedEquals { Link::Nearby } else { Link::Comparison };
+                    let is_converted = WRAPPERS.has(&text[path..WORD.end(text, path)]);
+                    let may_be_name = key.link == Link::SpacedEquals && !is_converted;
+                    let link = if may_be_name { Link::Nearby } else { Link::Comparison };
                     found(&key.linked(link), Value::quoted(string.content.clone()));
                 } else if depth > 0 && key.link != Link::Blank {
                     found(
@@ -404,6 +413,7 @@ fn phrase_end(reader: &mut Reader<'_>, key: &Key, first: Range<usize>) -> usize 
         || !matches!(key.link, Link::Equals | Link::SpacedEquals | Link::Colon)
         || !(1..REACH).contains(&first.len())
         || is_note(&text[first.clone()])
+        || is_bound_parameter(&text[first.clone()])
     {
         return first.end;
     }
@@ -460,6 +470,11 @@ fn phrase_end(reader: &mut Reader<'_>, key: &Key, first: Range<usize>) -> usize 
         }
     }
     end
+}
+
+/// `$1`, `?` and `NULL`, after which a statement goes on.
+fn is_bound_parameter(word: &[u8]) -> bool {
+    matches!(word, b"?" | b"%s" | b"NULL") || word.len() < 4 && word[0] == b'$' && DIGIT.covers(&word[1..])
 }
 
 /// Whether a lone dash, an aside or a quoted word at `at` may be more of a phrase, and is no field.

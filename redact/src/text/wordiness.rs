@@ -101,7 +101,7 @@ pub(crate) fn reads_as_name(text: &[u8]) -> bool {
 
 /// One word of letters and digits in no order, as anything from a hex digest to base64 is.
 pub(crate) fn looks_generated(value: &[u8]) -> bool {
-    static GENERATED: Class = Class::new("0-9a-zA-Z_.+/=~%:!-");
+    static GENERATED: Class = Class::new("0-9a-zA-Z_.+/=~%:!*-");
     let is_address = value.has(0, "0x") && value.len() < 34 && HEX.covers(value.rest(2));
     if value.len() < 12 || is_address || !GENERATED.covers(&value[..value.len().min(SAMPLE)]) {
         return false;
@@ -146,6 +146,26 @@ fn starts_randomly(word: &[u8]) -> bool {
         _ => 7,
     };
     is_mixed && changes * 3 >= symbols && in_names * 10 < symbols * most && !HEX.covers(word)
+}
+
+/// Stricter than [`is_odd`]: generated, or a word and a number, or with a symbol inside that no name or format has.
+pub(crate) fn looks_like_password(word: &[u8]) -> bool {
+    static SYMBOL: Class = Class::new("!@#$^*?");
+    static SYNTAX: Class = Class::new("\0- \\{}[]()<>%:,|");
+    if word.len() < 8 || SYNTAX.meets(&word[..word.len().min(SAMPLE)]) {
+        return false;
+    }
+    let letters = LETTER.end_within(word, 0, 24);
+    let digits = DIGIT.end_within(word, letters, 6);
+    let is_numbered_word = letters >= 4
+        && digits >= letters + 2
+        && word.len() <= digits + 2
+        && SYMBOL.covers(&word[digits..])
+        && word[1..letters].iter().all(u8::is_ascii_lowercase);
+    let is_address = word.contains(&b'.') && word.iter().any(|byte| b"@/".contains(byte));
+    let is_marked =
+        letters < word.len() && SYMBOL.meets(&word[1..]) && DIGIT.meets(word) && LETTER.meets(word);
+    is_numbered_word || !is_address && (is_marked || looks_generated(word) && !reads_as_name(word))
 }
 
 /// One word that no sentence has: letters with a digit or a symbol among them, as most passwords are.

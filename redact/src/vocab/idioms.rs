@@ -54,6 +54,9 @@ pub(crate) const IDIOMS: &[Idiom] = idioms! {
     SensitiveKey, Argument, "isakmp *key 0/6? {secret} address", "crypto isakmp key «letmein» address 10.0.0.1";
     SensitiveKey, Argument, "tacacs-server/radius-server *key 0/7? {secret}", "tacacs-server key «letmein»";
     SensitiveKey, Argument, "key-string 0/7? {secret}", " key-string «letmein»";
+    SensitiveKey, Nearby, "username {any} privilege? 1/15? secret {secret} $", "username ada privilege 15 secret «hunter2»";
+    SensitiveKey, Nearby, "enable *secret {secret} $", "enable secret «hunter2»";
+    SqlPassword, Argument, "pragma *key/rekey = {quoted}", "PRAGMA key = '«letmein»';";
     SensitiveKey, Argument, "rootpw --plaintext/--iscrypted {secret}", "rootpw --plaintext «letmein»";
     SensitiveKey, Argument, "stats *auth {user:secret}", "stats auth admin:«letmein»";
     SensitiveKey, Argument, "auth-pass {any} {secret} $", "sentinel auth-pass main «letmein»";
@@ -84,6 +87,9 @@ pub(crate) const IDIOMS: &[Idiom] = idioms! {
     SensitiveKey, Argument, "usernamepasswordauthenticationtoken/auth.basic/wifi.begin/jwt.sign/jwt.encode/jwt.verify/jwt.decode ( {any} , {quoted}",
         "jwt.sign(payload, '«a1»')";
     SensitiveKey, Argument, "secretkeyspec ( {quoted}", r#"new SecretKeySpec("«a1»".getBytes(), "AES")"#;
+    SensitiveKey, Argument, "{name} *--value/-value {secret}", "aws ssm put-parameter --name /db/password --value «a1»";
+    SensitiveKey, Argument, "auth.user.info/etcdctl_user =/: {user:secret}", "basic.auth.user.info=ada:«a1»";
+    SensitiveKey, Argument, "{name} *converting {quoted}", "assigning PASSWORD to Password: converting '«a1»' to type int";
     SensitiveKey, Argument, "duplicate *entry {quoted} for key {name}", "Duplicate entry '«a1»' for key 'users.api_key'";
     SensitiveKey, Argument, "{name} rejected *value [ {secret} ]", "on field 'password': rejected value [«a 1»]; codes";
     SensitiveKey, Argument, "{name} invalid/with/unsupported *value :? {quoted}", "spec.password: Invalid value: \"«a1»\"";
@@ -92,4 +98,7 @@ pub(crate) const IDIOMS: &[Idiom] = idioms! {
 };
 
 /// After one of these, a list of columns in brackets names the values of the rows that follow.
-pub(crate) const STATEMENTS: [&str; 5] = ["insert", "replace", "upsert", "copy", "key"];
+pub(crate) const STATEMENTS: [&str; 6] = ["insert", "replace", "upsert", "copy", "key", "create table"];
+
+/// What the lines start with that a dump has between a table's definition and its rows.
+pub(crate) const DUMP_LINES: &[&str] = &["--", "/*", "lock ", "set ", "alter ", "begin", "start "];

@@ -74,9 +74,9 @@ pub(crate) const STEMS: [&str; 7] = ["pass", "pwd", "secr", "toke", "key", "auth
 #[rustfmt::skip]
 pub(crate) const ROWS: &[Row] = &[
     // Passwords, abbreviated and misspelt.
-    row(Password, "password passwords passwd pwd pass passphrase passcode passkey secret pswd").glued(),
+    row(Password, "password passwords passwd pwd pass passphrase passcode passkey secret pswd psk").glued(),
     row(Password, "psw pswrd passw passwrd passwor pasword paswd pssword psswd psswrd pword pwrd passord passowrd
-                   passward passworld passsword passwrod pasworld pasw psk authtok masterauth secrect secert scret
+                   passward passworld passsword passwrod pasworld pasw authtok masterauth secrect secert scret
                    secrete userpwd"),
     row(Password, "word phrase code").after("pass"),
     row(Password, "pw").after("db root bind admin user smtp mail ldap mysql sql ftp proxy redis app api auth key store new old"),
@@ -122,12 +122,15 @@ pub(crate) const ROWS: &[Row] = &[
                                        crypto master auth authentication authorization app application client consumer
                                        license licence account shared preshared session subscription service admin hmac
                                        jwt aes rsa ssh gpg pgp tls ssl deploy webhook integration unseal recovery root
-                                       functions write ingest sdk security server storage wallet psk activation wpa"),
+                                       functions write ingest sdk security server storage wallet psk activation wpa or
+                                       validation"),
     plain("key keys").after("public pub publishable host partition sort primary foreign unique cache idempotency object
                              s bucket row range hash shard message dedup dedupe group topology lookup index map lock
                              redis trace correlation request event issue resource label tag item record entry
                              job task build site kms websocket verify verifying surrogate"),
     row(Doubtful, "key keys"),
+    row(Credential, "material").after("key"),
+    row(Credential, "team").after("honeycomb"),
     row(Doubtful, "auth oauth session sid api login license licence salt pepper seed hmac encrypt"),
     row(Credential, "salt").after("nonce auth in"),
     row(Doubtful, "sessionid sessid").glued(),
@@ -191,6 +194,14 @@ pub(crate) static SCHEMES: WordSet = WordSet::new(
 /// These take a user and then a password: `HTTPBasicAuth("ada", "…")`, `auth=ada:…`.
 pub(crate) static USER_PAIRS: WordSet =
     WordSet::new("auth credential credentials creds authentication login authenticate");
+
+/// A function with one of these words in its name may be given a secret.
+pub(crate) static CREDENTIAL_CALLS: WordSet =
+    WordSet::new("auth credential credentials creds authentication login token secret hmac encrypt");
+/// So may one whose name ends in one of these, which are no sensitive words themselves.
+pub(crate) const OTHER_CALLS: &str =
+    "connect connection authenticate signin ftp ldap_bind simple_bind_s create_superuser
+    hashpw bcrypt.hash bcrypt.hashsync decrypt hmac.new signwith cookieparser cookiestore pw_set __construct";
 
 /// After one of these, a blank is enough to give a name its value: `ENV NAME value`.
 pub(crate) static SETTERS: WordSet = WordSet::new(

@@ -95,4 +95,6 @@ pub(crate) enum Link {
     Blank,
     /// The value is only near the name, so it has to look like a password.
     Nearby,
+    /// The value is any literal of the same statement, so it has to look very much like one.
+    Statement,
 }

@@ -57,6 +57,7 @@ pub(crate) const PROGRAMS: &[Program] = &[
     program("schtasks", &[("/rp", Next), ("/RP", Next), ("/p", Next), ("/P", Next)]),
     program("xfreerdp,wfreerdp", &[("/p:", Attached)]),
     program("signtool,tasklist,taskkill,systeminfo", &[("/p", Next), ("/P", Next)]),
+    program("nuget push", &[("-k", Apart)]),
     program("certutil", &[("-p", Next)]),
     program("htpasswd,mosquitto_passwd", &[("-b", Last(2))]),
     program("net use,net user,wpa_passphrase,rabbitmqctl add_user,rabbitmqctl change_password,rabbitmqctl authenticate_user", &[("", Last(2))]),

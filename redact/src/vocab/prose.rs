@@ -15,17 +15,19 @@ static MESSAGE_WORDS: WordSet = WordSet::new(
      successful successfully valid accepted changed updated reset set found provided present mismatch needs
      none empty cached loaded created deleted skipping retrying request response server client operation
      policy prompt login change check expiry verification validation hash manager store less as when which while
-     elif else class case except your you we optional either whether instead then but via per random option options return returns",
+     elif else class case except your you we optional either whether instead then but via per random option options return returns
+     still creation destruction modifications refreshing converting",
 );
 
 /// Message words that are a whole message, as in "token: expired".
 pub(crate) static VERDICTS: WordSet = WordSet::new(
-    "invalid incorrect wrong missing expired denied rejected refused revoked unknown unauthorized forbidden
-     failed error ok valid accepted changed updated mismatch success set present provided eof",
+    "invalid_grant invalid_token invalid_client invalid_request invalid incorrect wrong missing expired denied rejected refused revoked unknown unauthorized forbidden
+     failed error ok valid accepted changed updated mismatch success set present provided eof creating destroying modifying reading",
 );
 
 /// Between a name and its value: "the password is …", "API key provided: …".
-pub(crate) static FILLERS: WordSet = WordSet::new("is was provided given used supplied ist lautet est es é");
+pub(crate) static FILLERS: WordSet =
+    WordSet::new("is are was provided given used supplied ist lautet est es é");
 
 /// Between a name and whose it is: "password for ada: …".
 pub(crate) static OWNERS: WordSet =
@@ -54,6 +56,13 @@ pub(crate) const BRIDGES: &[&str] = &[
 pub(crate) static PUTTERS: WordSet = WordSet::new(
     "define put putstring set setproperty setenv setitem setheader addheader header setparameter addparameter string",
 );
+
+/// In a statement about a secret, a literal may be it after one of these, or under a label that ends in one of the next.
+pub(crate) const LITERAL_LEADS: &[&str] = &["\" to", " default"];
+pub(crate) static LITERAL_LABELS: WordSet = WordSet::new("default value with text");
+
+/// These stand between a literal and the name that comes after it: `"…".equals(password)`.
+pub(crate) static REVERSERS: WordSet = WordSet::new("equals equalsignorecase forkey forhttpheaderfield");
 
 /// A log's levels, which differ between lines that have the same margin.
 pub(crate) static LEVELS: WordSet = WordSet::new(

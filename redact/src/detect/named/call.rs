@@ -9,7 +9,7 @@ use crate::syntax::strings::string_at;
 use crate::syntax::value::{self, Value, Within};
 use crate::text::Peek;
 use crate::text::class::{ALNUM, DIGIT, WORD, is_quote};
-use crate::text::wordiness::{is_odd, looks_generated, looks_random};
+use crate::text::wordiness::{is_odd, looks_generated, looks_like_password, looks_random};
 use crate::text::words::{ends_with_words, is_plain_word, words_backwards};
 use crate::vocab::keys::Sensitivity::{self, Authorization, Cookie, Password, SetCookie};
 use crate::vocab::keys::USER_PAIRS;
@@ -68,11 +68,10 @@ pub(super) fn user_and_password(key: &Key, arguments: usize, reader: &mut Reader
         && let Some(password) = string_at(text, second)
     {
         let is_whole = user.is_some() && text.at(password.end()) == b')';
-        let link = if is_whole && !is_plain_word(&text[password.content.clone()]) {
-            Link::Equals
-        } else {
-            Link::Nearby
-        };
+        let word = &text[password.content.clone()];
+        let is_fields_name =
+            is_plain_word(word) && (word.len() < 6 || reader.names.classify(b"", word).is_some());
+        let link = if is_whole && !is_fields_name { Link::Equals } else { Link::Nearby };
         out.value(&Key { sensitivity: Password, link, ..key.clone() }, Value::quoted(password.content));
     }
 }
@@ -111,7 +110,8 @@ fn next_argument(key: &Key, after_comma: usize, reader: &mut Reader<'_>, out: &m
             || value.len() < 2
             || value.iter().any(|byte| b" _.-/".contains(byte)));
     let is_token = looks_generated(value)
-        && (looks_random(value) || ALNUM.covers(value) && DIGIT.meets(value) && value.len() >= 16);
+        && (looks_random(value) || ALNUM.covers(value) && DIGIT.meets(value) && value.len() >= 16)
+        || key.sensitivity.is_sure() && looks_like_password(value) && !looks_generated(value);
     let is_entry = key.quote.is_some()
         && key.sensitivity.is_sure()
         && starts_entry(text, lead)

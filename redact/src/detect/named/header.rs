@@ -132,6 +132,13 @@ impl Header {
         }
     }
 
+    /// Whether the line starts output of another kind: a table with borders, or JSON.
+    pub(super) fn is_ended_by(&self, text: &[u8], line: &Line) -> bool {
+        let start =
+            text.skip_back(line.content.start, line.content.start - line.start, |byte| !byte.is_ascii());
+        self.delimiter != Delimiter::Bar && text.has_any(start, &["┌", "╭", "{\"", "[{\""])
+    }
+
     /// Whether a line that is no row may be a part of a cell, so that more rows may follow.
     pub(super) fn allows_strays(&self, is_ruled: bool, line: &Line) -> bool {
         match self.delimiter {

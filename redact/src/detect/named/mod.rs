@@ -5,10 +5,12 @@
 //! | A key | `password: a1` | this file |
 //! | The value of a field, or the key of a structure | `name: PASSWORD`, `passwords: [a1]` | [`record`] |
 //! | A cell | `id,password` | [`table`] |
+//! | Anywhere in a statement | `password: Optional[str] = "Maple2019"` | [`nearby`] |
 //! | A function, or an argument of one | `setPassword("a1")`, `("password", "a1")` | [`call`] |
 
 mod call;
 mod header;
+mod nearby;
 mod record;
 mod table;
 mod words;
@@ -16,7 +18,7 @@ mod words;
 use std::ops::Range;
 
 pub(super) use self::words::anchor_of;
-use self::words::{ESCAPE, FIELD, name_end};
+use self::words::{CALL, ESCAPE, FIELD, name_end};
 use super::{Claims, Detector, Hit};
 use crate::scan::Anchor;
 use crate::syntax::json::number_end;
@@ -29,7 +31,7 @@ use crate::text::class::{DOTTED, is_quote};
 use crate::text::escapes::Spelling;
 use crate::text::wordiness::is_odd;
 use crate::text::words::words_backwards;
-use crate::text::{Peek, lines};
+use crate::text::{Peek, find, lines};
 use crate::vocab::keys::{PARAMETERS, Sensitivity, USER_PAIRS};
 use crate::vocab::names::MAX_NAME_LEN;
 use crate::vocab::prose::starts_text;
@@ -77,7 +79,7 @@ impl Detector for Named {
     #[inline]
     fn glance(text: &[u8], found: &Range<usize>, row: u16) -> bool {
         match row {
-            ESCAPE => true,
+            ESCAPE | CALL => true,
             FIELD => record::glance(text, found),
             _ => words::glance(text, found, row),
         }
@@ -105,6 +107,8 @@ impl Detector for Named {
             return;
         } else if hit.row == FIELD {
             return record::from_field(&mut state.records, &name, reader, out);
+        } else if hit.row == CALL {
+            return nearby::read(text, &name.key(Sensitivity::Likely, Link::Statement), None, out);
         } else if name.range.end == std::mem::replace(&mut state.name_end, name.range.end) {
             return;
         }
@@ -129,8 +133,15 @@ impl Detector for Named {
             }
             (_, None | Some((Link::Blank, _)))
                 if table::read(&mut state.table, &name, sensitivity, reader, out) => {}
-            (_, Some((link, at))) => value(&mut state.records, &name.key(sensitivity, link), at, reader, out),
-            (_, None) => call::read(&name, sensitivity, reader, out),
+            (_, link) => {
+                match link {
+                    Some((link, at)) => {
+                        value(&mut state.records, &name.key(sensitivity, link), at, reader, out)
+                    }
+                    None => call::read(&name, sensitivity, reader, out),
+                }
+                nearby::read(text, &name.key(sensitivity, Link::Statement), link, out);
+            }
         }
     }
 
@@ -210,8 +221,8 @@ fn value(records: &mut record::Walks, key: &Key, at: usize, reader: &mut Reader<
     } else if name.has_before(name.len(), "signature") && matches!(text.before(key.start()), b'?' | b'&') {
         key.rule = crate::vocab::rule::RuleId::SignedUrl;
     }
-    let takes_pair = key.sensitivity == Sensitivity::Doubtful
-        && words_backwards(name).next().is_some_and(|last| USER_PAIRS.has(last));
+    let may_be_pair = words_backwards(name).next().is_some_and(|last| USER_PAIRS.has(last));
+    let takes_pair = may_be_pair && key.sensitivity == Sensitivity::Doubtful;
     let mut found = |key: &Key, value: Value| {
         if takes_pair
             && key.link != Link::Blank
@@ -223,6 +234,12 @@ fn value(records: &mut record::Walks, key: &Key, at: usize, reader: &mut Reader<
                 Value { range: password, ..value.clone() },
             );
         }
+        // People write `admin / hunter2`.
+        if may_be_pair && text.has(value.range.end, " / ") {
+            let start = value.range.end + " / ".len();
+            let password = Key { sensitivity: Sensitivity::Password, ..key.linked(Link::Nearby) };
+            out.value(&password, Value::bare(start..find::space(text, start..start + MAX_NAME_LEN)));
+        }
         out.value(key, value);
     };
     let within =
@@ -232,12 +249,18 @@ fn value(records: &mut record::Walks, key: &Key, at: usize, reader: &mut Reader<
         End::Below(at) if key.link == Link::Argument => {
             // The next item of a list, or the next line of a command.
             let margin = Margin::before(text.skip_back(key.start(), 2, |byte| byte == b'-'));
-            let is_listed = key.quote.is_some() || margin.is_item(text);
+            // `kubectl describe` gives each argument an indented line.
+            let is_stacked = text.has_before(key.start(), "  --");
+            let is_listed = key.quote.is_some() || margin.is_item(text) || is_stacked;
             let start = is_listed.then(|| reader.below(&margin, at)).flatten().and_then(|line| {
                 // A number's sign may have passed for a diff's.
                 let signed = text.skip_back(line.content.start, 1, |byte| byte == b'-');
                 let is_number = key.quote.is_some() && number_end(text, signed).is_some();
-                (line.is_item || is_quote(text.at(line.content.start)))
+                let is_word = is_stacked
+                    && line.indent == 0
+                    && signed == line.content.start
+                    && find::space(text, line.content.clone()) == line.content.end;
+                (line.is_item || is_word || is_quote(text.at(line.content.start)))
                     .then_some(line.content.start)
                     .or(is_number.then_some(signed))
             });
@@ -245,9 +268,12 @@ fn value(records: &mut record::Walks, key: &Key, at: usize, reader: &mut Reader<
                 value::read(reader, &key, start, Within::Text, &mut found);
             }
         }
+        End::Below(end) if key.link == Link::Statement && text.before(at) == b':' => {
+            nearby::word_below(&key, end, reader, out);
+        }
         End::Opens(_) if key.link == Link::Argument && key.quote.is_some() => {}
         End::Opens(_) | End::Below(_)
-            if matches!(key.link, Link::Blank | Link::Nearby | Link::Comparison) => {}
+            if matches!(key.link, Link::Blank | Link::Nearby | Link::Statement | Link::Comparison) => {}
         End::Opens(content) if takes_pair && text.before(content) == b'(' => {
             call::user_and_password(&key, content, reader, out)
         }
@@ -257,14 +283,21 @@ fn value(records: &mut record::Walks, key: &Key, at: usize, reader: &mut Reader<
                     && !starts_text(text, key.start())
                     && !(key.quote.is_some()
                         && b"{,".contains(&text.before(text.skip_blanks_back(key.start())))) => {}
-        End::Opens(_) | End::Below(_) => record::from_key(records, &key, at, reader, out),
+        End::Opens(_) => record::from_key(records, &key, at, reader, out),
+        End::Below(end) => {
+            if key.link == Link::Colon && key.quote.is_none() {
+                nearby::word_below(&key, end, reader, out);
+            }
+            record::from_key(records, &key, at, reader, out)
+        }
     }
 }
 
 /// The password of `user:password`.
 fn password_of_pair(text: &[u8], value: Range<usize>) -> Option<Range<usize>> {
     let colon = text.skip_at_most(value.start, value.len().min(64), |byte| DOTTED.has(byte) || byte == b'@');
-    let password = text.get(colon + 1..value.end).filter(|_| colon > value.start && text[colon] == b':')?;
+    let is_joint = || text[colon] == b':' || text[colon] == b'/' && text.has(value.start, "neo4j/");
+    let password = text.get(colon + 1..value.end).filter(|_| colon > value.start && is_joint())?;
     (password.len() >= 4
         && password[0] != b'/'
         && password[0] != b':'

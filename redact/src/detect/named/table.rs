@@ -97,7 +97,9 @@ fn table(
         } else {
             line.content.end
         };
-        if text[row.clone()] == text[header.line.clone()] {
+        if text[row.clone()] == text[header.line.clone()]
+            || open_cell.is_none() && header.is_ended_by(text, &line)
+        {
             return end;
         }
         if draws_rule(text, &line) {
@@ -225,7 +227,11 @@ fn alone(key: &Key, reader: &mut Reader<'_>, out: &mut dyn Claims) -> Option<()>
         });
         return Some(());
     }
-    let (mut at, first) = (draws_rule(text, &rule).then_some(rule.start)?, lines::next(text, rule.start));
+    if !draws_rule(text, &rule) {
+        super::nearby::claim_line(text, key, rule.content, out);
+        return None;
+    }
+    let (mut at, first) = (rule.start, lines::next(text, rule.start));
     // The heading of a document has a rule under it too, and then sentences.
     let is_row = |line: &Line| {
         !text[line.content.clone()].contains(&b' ')

@@ -10,7 +10,7 @@ use crate::syntax::link::{self, told_for};
 use crate::text::Peek;
 use crate::text::class::{Class, DIGIT, HEX, LETTER, is_blank, is_break};
 use crate::text::words::{WordMap, is_plain_word, words_backwards};
-use crate::vocab::keys::{PARAMETERS, ROWS, STEMS, Sensitivity};
+use crate::vocab::keys::{OTHER_CALLS, PARAMETERS, ROWS, STEMS, Sensitivity};
 use crate::vocab::prose::{FILLERS, OWNERS};
 use crate::vocab::records;
 
@@ -21,11 +21,14 @@ const STEM: u16 = 2;
 /// A field of a record, and an escape that may spell a name.
 pub(super) const FIELD: u16 = 3;
 pub(super) const ESCAPE: u16 = 4;
+/// A function that is given a secret, though its name is not sensitive.
+pub(super) const CALL: u16 = 5;
 
 /// What can follow a name: the start of a separator, a quote, a bracket, a tag, a cell or a line.
 static AFTER_NAME: Class = Class::new("\0- \"'`([]<>=:?!,;|*$^");
 /// After a stem, the name may also go on, but not with a small letter.
 static AFTER_STEM: Class = Class::new("a-z#%&)+/@\\{}~\x7f").complement();
+static BRACKET: Class = Class::new("(");
 static AFTER_FIELD: Class = Class::new(" \t\"'`:=>");
 
 /// Each sensitive word, with the words that it has to come after and its kind of anchor.
@@ -71,7 +74,14 @@ pub(super) fn anchors() -> impl Iterator<Item = Anchor<u16>> {
     let fields = records::ANCHORS
         .split(' ')
         .map(|field| Anchor::new(field, Place::Ending, FIELD).before(&AFTER_FIELD));
-    stems().chain(endings).chain(parameters).chain(fields).chain([Anchor::new("\\u", Place::Mark, ESCAPE)])
+    let calls = OTHER_CALLS
+        .split_ascii_whitespace()
+        .map(|name| Anchor::new(name, Place::Ending, CALL).before(&BRACKET));
+    stems().chain(endings).chain(parameters).chain(fields).chain(calls).chain([Anchor::new(
+        "\\u",
+        Place::Mark,
+        ESCAPE,
+    )])
 }
 
 /// Every spelling of a name ends in its last word, or in the digits after that.
@@ -91,7 +101,7 @@ fn spellings(after: &'static str, word: &'static str) -> Vec<Cow<'static, [u8]>>
             vec![word.to_owned(), word[..first].to_uppercase() + &word[first..], word.to_uppercase()];
         cases.dedup();
         return cases.into_iter().map(|case| case.into_bytes().into()).collect();
-    } else if !matches!(word, "id" | "code") {
+    } else if !matches!(word, "id" | "code" | "team" | "material") {
         return vec![word.as_bytes().into()];
     }
     let leads = after.split_ascii_whitespace();
@@ -122,6 +132,9 @@ pub(super) fn glance(text: &[u8], found: &Range<usize>, kind: u16) -> bool {
     let is_followed = match text.at(end) {
         b' ' => !is_in_sentence(text, found.start..end),
         b']' => !is_break(text.at(end + 1)),
+        // `"…".equals(password)`, `let(:password) { "…" }` and `password{"…"}`.
+        b')' => text.has_before(found.start, "equals(") || text.has(end, ") {"),
+        b'{' => text.at(end + 1) == b'"',
         // "check pass; user unknown".
         b';' => {
             !(text.at(end + 1) == b' '
@@ -153,7 +166,7 @@ fn is_in_sentence(text: &[u8], Range { start, end }: Range<usize>) -> bool {
     let may_tell = || match next {
         b"for" => told_for(text, next_end + 1).is_some(),
         _ if OWNERS.has(next) && told_for(text, next_end + 1).is_some() => true,
-        b"set" | b"changed" | b"reset" | b"string" => true,
+        b"to" | b"set" | b"changed" | b"reset" | b"string" => true,
         _ => FILLERS.has(next) || text.has(start, "pass"),
     };
     goes_on && !may_tell() && is_plain_word(&text[text.skip_back(start, 32, |byte| byte > b' ')..end])

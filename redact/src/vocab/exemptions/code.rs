@@ -63,6 +63,7 @@ fn is_name_like(name: &[u8]) -> bool {
     };
     name.windows(2).filter(is_change).count() * 4
         < name.len().max(1) - usize::from(name.len() == 5 && name[0].is_ascii_uppercase())
+        || name.ends_with(b"ById")
 }
 
 /// Whether the word at `start`, up to any string in it, is made of names, with operators and brackets that nest.
@@ -168,7 +169,10 @@ fn starts_without_name(text: &[u8], start: usize) -> bool {
 pub(crate) fn is_expression(text: &[u8], key: &Key, start: usize) -> bool {
     let is_spaced = key.link == Link::SpacedEquals || key.link == Link::Colon && is_blank(text.before(start));
     let path = Path::at(text, start);
-    if is_spaced && (starts_without_name(text, start) || path.calls_method(text)) {
+    // A log of the wire spells the end of each line.
+    if text.has(path.end, "[\r]") {
+        return false;
+    } else if is_spaced && (starts_without_name(text, start) || path.calls_method(text)) {
         return true;
     }
     let (Range { start: first, end: root_end }, end) = (path.root.clone(), path.end);

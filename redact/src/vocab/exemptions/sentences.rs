@@ -21,6 +21,8 @@ exemptions! {
     "a word after a noun", BARE | NO_DIGIT, follows_noun, keeps "parsing token: malformed input", masks "token: «abcdef»";
     "the next label", BARE | PUNCTUATED, is_next_label, keeps "private key: x509: malformed", masks "password: «x5o9:»";
     "a status", BARE, is_status, keeps "fetch token: 401 Unauthorized", masks "password: «401»";
+    "a request's protocol", BARE | PUNCTUATED, |it| it.key.link == Link::Blank && it.word.starts_with(b"HTTP/"),
+        keeps "POST /reset-password HTTP/1.1", masks "password «HTTP1.1»";
     "a usage line", BARE | NO_DIGIT, is_usage, keeps "--token string", masks "--token «strong»";
     "the next flag", BARE | PUNCTUATED, is_next_flag, keeps "--password --verbose", masks "--password «-Xk9w2»";
     "a heading", NAMED | NO_DIGIT, is_heading, keeps "| Password | Expires |", masks "| password | «letmein» |";

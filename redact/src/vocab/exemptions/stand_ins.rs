@@ -5,7 +5,7 @@ use super::traits::{NAMED, NO_DIGIT, PUNCTUATED};
 use super::{Candidate, MAX_LEN, exemptions};
 use crate::text::class::{ALNUM, Class, DOTTED, WORD, closer_of};
 use crate::text::masks::MASK_OPENING;
-use crate::text::wordiness::{is_odd, reads_as_words};
+use crate::text::wordiness::{is_odd, looks_like_password, reads_as_words};
 use crate::text::words::{WordSet, words_backwards};
 use crate::text::{Peek, find};
 use crate::vocab::Link;
@@ -154,7 +154,9 @@ fn placeholder_end(value: &[u8], at: usize) -> Option<usize> {
         let is_known = inner.len() < 2
             || lead == b'['
             || inner[0] == b'{'
-            || (lead != b'{' || FORMAT_FIELD.covers(inner)) && (!is_odd(inner) || reads_as_words(inner));
+            || (lead != b'{' || FORMAT_FIELD.covers(inner))
+                && (!is_odd(inner) || reads_as_words(inner))
+                && (lead != b'{' || !looks_like_password(inner) || inner.starts_with(b"pass"));
         let is_conversion = lead == b'%' && opener == b'(';
         return (is_known && !has_default(&value[at..end])).then_some(end + usize::from(is_conversion));
     }
@@ -225,11 +227,11 @@ fn is_path(it: &Candidate<'_>) -> bool {
         || reads_as_words(value) && !root.iter().any(u8::is_ascii_digit)
 }
 
-/// Kubernetes logs a Secret as `secret=namespace/name`.
+/// Kubernetes logs a Secret as `secret=namespace/name`, and lists the one that holds a certificate.
 fn names_object(it: &Candidate<'_>) -> bool {
     static OBJECT: Class = Class::new("0-9a-z./-");
     it.is_named("secret")
         && OBJECT.covers(it.word)
-        && it.word.iter().filter(|&&byte| byte == b'/').count() == 1
+        && (it.word.iter().filter(|&&byte| byte == b'/').count() == 1 || it.word.ends_with(b"-tls"))
         && reads_as_words(it.word)
 }

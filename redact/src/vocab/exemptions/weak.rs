@@ -3,7 +3,7 @@
 use super::traits::{DIGIT_FIRST, NAMED, WEAK};
 use super::{Candidate, MAX_LEN, exemptions};
 use crate::text::class::{ALNUM, Class, DIGIT, DOTTED, HEX, LETTER};
-use crate::text::wordiness::{is_odd, looks_generated, reads_as_words};
+use crate::text::wordiness::{is_odd, looks_generated, looks_like_password, looks_random, reads_as_words};
 use crate::text::words::is_plain_word;
 use crate::text::{Peek, find, lines};
 use crate::vocab::keys::Sensitivity::{Credential, Doubtful, Likely, Password, Phrase, Pin};
@@ -16,6 +16,8 @@ exemptions! {
     "an id", WEAK, is_id, keeps "session=3f2504e0-4f89-41d3-9a0c-0305e82c3301",
         masks "SHOP_API=«3f2504e0-4f89-41d3-9a0c-0305e82c3301»";
     "not like a password", WEAK, is_unlike_password, keeps "community: gardening", masks "community: «garden1ng»";
+    "just a literal", WEAK, |it| it.key.link == Link::Statement && !looks_like_password(it.value),
+        keeps "hash(password, salt, \"Argon2id\")", masks "hash(password, salt, \"«Maple2019»\")";
     "not a PIN", WEAK, |it| it.key.sensitivity == Pin && !is_pin(it), keeps "pin: 13", masks "pin: «4711»";
     "not a phrase", WEAK, |it| it.key.sensitivity == Phrase && !is_phrase(it.value), keeps "mnemonic: mov",
         masks "mnemonic: «one two three four five six»";
@@ -31,7 +33,10 @@ exemptions! {
 
 fn is_not_generated(it: &Candidate<'_>) -> bool {
     let first = || &it.value[..find::first(it.value, 0..MAX_LEN, [b','])];
-    it.key.sensitivity == Doubtful && (!looks_generated(first()) || is_dated_or_addressed(it.value))
+    let is_punctuated_key =
+        || it.value.len() >= 12 && looks_like_password(it.value) && looks_random(it.value);
+    it.key.sensitivity == Doubtful
+        && (!looks_generated(first()) && !is_punctuated_key() || is_dated_or_addressed(it.value))
 }
 
 /// A time, or a host with a port.

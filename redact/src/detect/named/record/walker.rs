@@ -9,9 +9,10 @@ use crate::syntax::fields::{Field, Step, Walk, named};
 use crate::syntax::reader::Reader;
 use crate::syntax::value::Value;
 use crate::text::Peek;
-use crate::text::class::{ALNUM, BASE64, DIGIT, HEX, LETTER};
+use crate::text::class::{ALNUM, BASE64, DIGIT, DOTTED, HEX, LETTER};
 use crate::text::wordiness::reads_as_name;
 use crate::vocab::keys::Sensitivity::{Credential, Doubtful, Password};
+use crate::vocab::names::MAX_NAME_LEN;
 use crate::vocab::prose::STATEMENT_WORDS;
 use crate::vocab::records::{self, NAMED, RECORDS, SECRET, SECRET_LIST};
 use crate::vocab::rule::RuleId;
@@ -291,7 +292,12 @@ impl Walker<'_, '_> {
         if opens {
             self.opened(field, role);
         } else {
-            self.passed(field, &role, kind, first.unwrap_or(0..0));
+            // A name with dots in it reads as an expression, which is no value.
+            let start = text.skip_blanks(field.value);
+            let value = first.unwrap_or_else(|| {
+                start..DOTTED.end_within(text, start, MAX_NAME_LEN).min(self.end).max(start)
+            });
+            self.passed(field, &role, kind, if value.is_empty() { 0..0 } else { value });
         }
     }
 
