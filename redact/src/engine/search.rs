@@ -12,6 +12,7 @@ use crate::syntax::reader::{Notes, Reader, Setting};
 use crate::syntax::strings::{Strings, doubled_quote_near};
 use crate::text::class::DOTTED;
 use crate::text::escapes::Spelling;
+use crate::text::lines;
 
 /// What is searched for, and how much further wrappers may nest.
 #[derive(Clone, Copy)]
@@ -51,6 +52,28 @@ pub(super) struct Room {
     pub(super) notes: Notes,
     states: States,
     inner: Inner,
+}
+
+impl Room {
+    /// Drops what was found beyond the block that the first `len` bytes start, and returns that block's end.
+    ///
+    /// How many more lines were searched with it is an accident, and must not change what is found in them.
+    pub(super) fn keep_block(&mut self, text: &[u8], len: usize) -> usize {
+        let Notes { reads, undecided, .. } = &mut self.notes;
+        reads.sort_by_key(|read| read.start);
+        let mut end = lines::next(text, len.max(1) - 1);
+        for read in reads.iter() {
+            if read.start < end && read.seen > end {
+                end = lines::next(text, read.seen - 1);
+            }
+        }
+        if undecided.take_if(|anchor| *anchor >= end).is_none() && undecided.is_some() {
+            return text.len();
+        }
+        reads.retain(|read| read.start < end);
+        self.spans.retain(|span| span.start < end);
+        end
+    }
 }
 
 pub(super) struct Search<'a> {

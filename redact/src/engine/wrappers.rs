@@ -93,13 +93,13 @@ impl Search<'_> {
                 return;
             }
         }
-        let (mut last, mut starts) = (string.clone(), std::mem::take(gathered));
-        self.gather((string.content.clone(), string.spelling), pass, quoting, |reader| {
+        let (mut last, mut starts) = (string.clone(), Vec::new());
+        let end = self.gather((string.content.clone(), string.spelling), pass, quoting, |reader| {
             last = next_sibling(reader, &last)?;
-            starts.push(Reverse(last.start()));
+            starts.push(last.start());
             Some((last.content.clone(), last.spelling))
         });
-        self.out.inner.gathered = starts;
+        self.out.inner.gathered.extend(starts.into_iter().filter(|&start| start < end).map(Reverse));
     }
 
     /// The line that holds `at`, whose escapes stand in no string.
@@ -119,7 +119,7 @@ impl Search<'_> {
         self.listed_inside(line.clone(), spelling, pass, quoting);
         let (mut end, margin) = (line.end, Margin::before(line.start));
         if at >= with_others {
-            self.gather((line.clone(), spelling), pass, quoting, |reader| {
+            end = self.gather((line.clone(), spelling), pass, quoting, |reader| {
                 let start = reader.below(&margin, end - 1)?.start;
                 end = lines::next(text, start);
                 Some((start..end, spelling))
@@ -188,20 +188,21 @@ impl Search<'_> {
         self.copy_spans(quoting);
     }
 
-    /// Searches `first`, with as many of its siblings as its detectors wait for.
+    /// Searches `first`, with as many of its siblings as its detectors wait for. Returns where the last of those ends.
     fn gather(
         &mut self,
         (first, spelling): (Range<usize>, Spelling),
         pass: Pass,
         quoting: Quoting,
         mut next: impl FnMut(&mut Reader<'_>) -> Option<(Range<usize>, Spelling)>,
-    ) {
+    ) -> usize {
         let (text, (view, _, room)) = (self.out.text, self.out.inner.parts());
         let (mut pass, mut has_more) = (Pass { runs_listed: false, ..pass }, true);
         view.clear();
         view.push(text, first.clone(), spelling);
         self.reader.begin(first.start);
         search(self.out.engine, &view.text, pass, room);
+        let (first_len, mut end) = (view.text.len(), first.end);
         while has_more && room.notes.undecided.is_some() {
             // Doubling keeps the work linear.
             let searched = view.text.len();
@@ -216,6 +217,7 @@ impl Search<'_> {
             pass.setting.is_cut_short = self.reader.is_out_of_room();
             if view.text.len() > searched || pass.setting.is_cut_short {
                 search(self.out.engine, &view.text, pass, room);
+                end = view.byte(text, room.keep_block(&view.text, first_len) - 1).end.max(first.end);
             }
         }
         // It is the detectors inside that have read other lines, each from its own anchor.
@@ -228,6 +230,7 @@ impl Search<'_> {
         if seen > first.start || is_waiting {
             self.copy_notes();
         }
+        end
     }
 
     fn copy_spans(&mut self, quoting: Quoting) {

@@ -69,7 +69,7 @@ impl Key {
 
     /// Where it starts, with its opening quote.
     pub(crate) fn start(&self) -> usize {
-        self.name.start - usize::from(self.quote.is_some())
+        self.name.start.saturating_sub(usize::from(self.quote.is_some()))
     }
 }
 

@@ -9,6 +9,8 @@ use crate::support::assert_masks;
 const INPUTS: &[&[u8]] = &[
     b"Authorization:\n  DB_PASSWORD=correct horse battery\n",
     b"pwd:\n  - \n",
+    br#"Cookie:{"s":k"#,
+    b"a long line with an escape \\\\data:\n\nb\npassword=EXAMPLE_ONLY in @}\n",
     b"| password | \" a\" |",
     b"password\t\x01a",
     b"[\"--token\",[-2132088835,\"a b\"]]",

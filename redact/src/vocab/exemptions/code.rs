@@ -302,8 +302,9 @@ impl Operand<'_> {
     fn is_keyword_argument(&self) -> bool {
         let Self { text, key, end, .. } = *self;
         let lead = &text[lines::start_within(text, key.start(), MAX_LEN)..key.start()];
+        let is_numbered = DIGIT.has(lead.at(lead.skip_blanks(0)));
         let is_indented = text.has_before(key.start(), "    ")
-            || lead.starts_with(b"    ") && text.has_before(key.start(), ", ");
+            || lead.starts_with(b"    ") && !is_numbered && text.has_before(key.start(), ", ");
         let is_closed = is_closed(text, end, false);
         let is_called_password = self.is_own
             || words_backwards(self.name)
