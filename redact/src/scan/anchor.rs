@@ -46,6 +46,7 @@ impl<T> Anchor<T> {
 
     pub(crate) fn of_bytes(literal: impl Into<Cow<'static, [u8]>>, place: Place, tag: T) -> Self {
         let literal = literal.into();
+        debug_assert!(!literal.contains(&b'\n'), "a text is padded with line breaks");
         let ends_word = place == Place::Ending && literal.last().is_some_and(u8::is_ascii);
         Self { literal, place, followers: if ends_word { &AFTER_WORD } else { &ANY }, tag }
     }

@@ -8,22 +8,16 @@ use super::outline::{Around, Outline, REACH, hashed};
 use crate::text::Peek;
 use crate::text::class::ALNUM;
 
-struct Entry<T> {
-    outline: Outline,
-    anchor: Anchor<T>,
-}
-
 /// One of a chain of anchors that share a hash. The first of all links ends every chain.
 struct Link {
-    /// Of this anchor and the rest of the chain.
-    outline: Outline,
-    entry: u32,
+    anchor: u32,
     next: u32,
 }
 
 pub(super) struct Index<T> {
     pub(super) chains: Chains,
-    entries: Vec<Entry<T>>,
+    links: Vec<Link>,
+    anchors: Vec<(Outline, Anchor<T>)>,
     /// The first link for each low half of a mark's first byte.
     marks: [u32; 16],
 }
@@ -33,7 +27,8 @@ pub(super) struct Chains {
     pub(super) filter: Box<Filter>,
     /// The first link for each of the filter's ranks.
     firsts: Vec<u32>,
-    links: Vec<Link>,
+    /// For each link, the outline of its anchor and the rest of the chain.
+    outlines: Vec<Outline>,
 }
 
 impl Chains {
@@ -45,52 +40,59 @@ impl Chains {
     /// Tells whether an anchor may stand at a place that has passed the filter.
     #[inline(always)]
     pub(super) fn outlines(&self) -> impl Fn(&Around) -> bool {
-        let (filter, firsts, links) = (&*self.filter, &self.firsts[..], &self.links[..]);
+        let (filter, firsts, outlines) = (&*self.filter, &self.firsts[..], &self.outlines[..]);
         #[inline(always)]
-        move |around| links[firsts[filter.rank(hashed(around))] as usize].outline.fits(around)
+        move |around| outlines[firsts[filter.rank(hashed(around))] as usize].fits(around)
     }
 }
 
-impl<T> Entry<T> {
+impl<T> Anchor<T> {
     /// Where it stands, if the bytes within reach are known to be its own.
     #[inline(always)]
     fn found_at(&self, text: &[u8], at: usize) -> Option<Range<usize>> {
-        let Anchor { literal, place, followers, .. } = &self.anchor;
-        let start = self.anchor.start(at);
-        let end = start.wrapping_add(literal.len());
-        let found = text.get(start..end).filter(|_| followers.has(text.at(end)))?;
-        let stands = if *place == Place::Start {
-            !ALNUM.has(text.before(start))
-                && WORD.end_within(text, start, LONG_WORD_LEN) == start + LONG_WORD_LEN
-                && (found.len() <= REACH || *found == **literal)
+        let start = self.start(at);
+        let found = start..start.wrapping_add(self.literal.len());
+        let is_known = self.place != Place::Start && self.literal.len() <= REACH;
+        (self.followers.has(text.at(found.end))
+            && (is_known || self.stands_beyond_reach(text, found.clone())))
+        .then_some(found)
+    }
+
+    #[inline(never)]
+    fn stands_beyond_reach(&self, text: &[u8], found: Range<usize>) -> bool {
+        let Some(bytes) = text.get(found.clone()) else { return false };
+        if self.place == Place::Start {
+            !ALNUM.has(text.before(found.start))
+                && WORD.end_within(text, found.start, LONG_WORD_LEN) == found.start + LONG_WORD_LEN
+                && *bytes == *self.literal
         } else {
-            found.len() <= REACH || found.eq_ignore_ascii_case(literal)
-        };
-        stands.then_some(start..end)
+            bytes.eq_ignore_ascii_case(&self.literal)
+        }
     }
 }
 
 impl<T: Copy> Index<T> {
     pub(super) fn new(anchors: Vec<Anchor<T>>) -> Self {
         let ((filter, ranks), mut known) = (Filter::new(&anchors), Vec::new());
-        let entry = |anchor| Entry { outline: Outline::of(&anchor, &mut known), anchor };
-        let entries: Vec<_> = anchors.into_iter().map(entry).collect();
-        let mut links = Vec::with_capacity(2 * entries.len());
-        links.push(Link { outline: Outline::NOTHING, entry: u32::MAX, next: 0 });
+        let anchors: Vec<_> =
+            anchors.into_iter().map(|anchor| (Outline::of(&anchor, &mut known), anchor)).collect();
+        let (mut links, mut outlines) =
+            (vec![Link { anchor: u32::MAX, next: 0 }], Vec::with_capacity(2 * anchors.len()));
+        outlines.push(Outline::NOTHING);
         let (mut firsts, mut marks) = (vec![0; ranks], [0; 16]);
         // Backwards, so that each chain is in the order of the list.
-        for (entry, Entry { outline, anchor }) in entries.iter().enumerate().rev() {
-            let (entry, mut alone) = (entry as u32, 0);
+        for (index, (own, anchor)) in anchors.iter().enumerate().rev() {
+            let (index, mut alone) = (index as u32, 0);
             let mut prepend = |first: &mut u32| {
                 let (next, rest) = (*first, &links[*first as usize]);
                 if next == 0 && alone != 0 {
                     // The many hashes of a short literal share one link.
                     *first = alone;
-                } else if rest.entry != entry {
+                } else if rest.anchor != index {
                     *first = links.len() as u32;
                     alone = if next == 0 { *first } else { alone };
-                    let outline = if next == 0 { *outline } else { outline.or(rest.outline) };
-                    links.push(Link { outline, entry, next });
+                    outlines.push(if next == 0 { *own } else { own.or(outlines[next as usize]) });
+                    links.push(Link { anchor: index, next });
                 }
             };
             hashed_bytes(anchor).for_each(|four| prepend(&mut firsts[filter.rank(four)]));
@@ -98,12 +100,12 @@ impl<T: Copy> Index<T> {
                 prepend(&mut marks[usize::from(anchor.literal[0] & 15)]);
             }
         }
-        Self { chains: Chains { filter, firsts, links }, entries, marks }
+        Self { chains: Chains { filter, firsts, outlines }, links, anchors, marks }
     }
 
     #[cfg(any(test, fuzzing))]
     pub(super) fn anchors(&self) -> impl Iterator<Item = &Anchor<T>> {
-        self.entries.iter().map(|entry| &entry.anchor)
+        self.anchors.iter().map(|(_, anchor)| anchor)
     }
 
     /// Reports the marks that stand at `at`, or else the anchors of a place that has passed the filter.
@@ -117,14 +119,17 @@ impl<T: Copy> Index<T> {
     ) -> ControlFlow<()> {
         let first =
             if is_mark { self.marks[usize::from(around[REACH] & 15)] } else { self.chains.first(around) };
-        let mut link = &self.chains.links[first as usize];
-        while let Some(entry) = self.entries.get(link.entry as usize) {
-            if entry.outline.fits(around)
-                && let Some(found) = entry.found_at(text, at)
+        let mut link = &self.links[first as usize];
+        while let Some((outline, anchor)) = self.anchors.get(link.anchor as usize) {
+            if outline.fits(around)
+                && let Some(found) = anchor.found_at(text, at)
             {
-                visitor.visit(found, entry.anchor.tag)?;
+                visitor.visit(found, anchor.tag)?;
             }
-            link = &self.chains.links[link.next as usize];
+            if !self.chains.outlines[link.next as usize].fits(around) {
+                break;
+            }
+            link = &self.links[link.next as usize];
         }
         ControlFlow::Continue(())
     }

@@ -10,12 +10,13 @@ pub(super) const REACH: usize = 8;
 pub(super) type Around = [u8; 2 * REACH];
 
 #[derive(Clone, Copy)]
+#[repr(align(64))]
 pub(super) struct Outline {
     /// The bits that the anchors agree on, and their values.
-    mask: u128,
-    bytes: u128,
-    /// The bytes that may follow the hashed ones, by their low six bits.
-    after: u64,
+    mask: [u64; 2],
+    bytes: [u64; 2],
+    /// The bytes that may follow the hashed ones, as a bit for each.
+    after: [u32; 8],
 }
 
 #[inline(always)]
@@ -24,15 +25,16 @@ pub(super) fn hashed(around: &Around) -> u32 {
 }
 
 #[inline(always)]
-fn after_bit(byte: u8) -> u64 {
-    1 << (byte % 64)
+fn halves(around: &Around) -> [u64; 2] {
+    let halves = around.as_chunks().0;
+    [u64::from_le_bytes(halves[0]), u64::from_le_bytes(halves[1])]
 }
 
 impl Outline {
-    pub(super) const NOTHING: Self = Self { mask: 0, bytes: 0, after: 0 };
+    pub(super) const NOTHING: Self = Self { mask: [0; 2], bytes: [0; 2], after: [0; 8] };
 
     /// `known` keeps what each class allows, since anchors share a few.
-    pub(super) fn of<T>(anchor: &Anchor<T>, known: &mut Vec<(&'static Class, u64)>) -> Self {
+    pub(super) fn of<T>(anchor: &Anchor<T>, known: &mut Vec<(&'static Class, [u32; 8])>) -> Self {
         let Anchor { literal, place, followers, .. } = anchor;
         let (mut bytes, mut mask, first) = ([0; 2 * REACH], [0; 2 * REACH], anchor.start(REACH));
         for (offset, &byte) in literal.iter().enumerate() {
@@ -43,28 +45,41 @@ impl Outline {
         }
         let after = match literal.get(HASHED) {
             _ if *place == Place::Ending || literal.len() == HASHED => after_bits(followers, known),
-            Some(byte) => after_bit(byte.to_ascii_lowercase()) | after_bit(byte.to_ascii_uppercase()),
-            None => u64::MAX,
+            Some(byte) => bits_of([byte.to_ascii_lowercase(), byte.to_ascii_uppercase()]),
+            None => [u32::MAX; 8],
         };
-        Self { mask: u128::from_le_bytes(mask), bytes: u128::from_le_bytes(bytes), after }
+        Self { mask: halves(&mask), bytes: halves(&bytes), after }
     }
 
     /// An outline that all that fits either of the two fits.
     pub(super) fn or(self, other: Self) -> Self {
-        let mask = self.mask & other.mask & !(self.bytes ^ other.bytes);
-        Self { mask, bytes: self.bytes & mask, after: self.after | other.after }
+        let mask =
+            [0, 1].map(|half| self.mask[half] & other.mask[half] & !(self.bytes[half] ^ other.bytes[half]));
+        Self {
+            mask,
+            bytes: [self.bytes[0] & mask[0], self.bytes[1] & mask[1]],
+            after: std::array::from_fn(|at| self.after[at] | other.after[at]),
+        }
     }
 
     #[inline(always)]
     pub(super) fn fits(&self, around: &Around) -> bool {
-        (u128::from_le_bytes(*around) & self.mask == self.bytes)
-            & (self.after & after_bit(around[REACH + HASHED]) != 0)
+        let [before, rest] = halves(around);
+        let misfits = (before & self.mask[0] ^ self.bytes[0]) | (rest & self.mask[1] ^ self.bytes[1]);
+        let next = around[REACH + HASHED];
+        misfits | u64::from(!self.after[usize::from(next / 32)] >> (next % 32) & 1) == 0
     }
 }
 
-fn after_bits(class: &'static Class, known: &mut Vec<(&'static Class, u64)>) -> u64 {
+fn bits_of(bytes: impl IntoIterator<Item = u8>) -> [u32; 8] {
+    let mut bits = [0; 8];
+    bytes.into_iter().for_each(|byte| bits[usize::from(byte / 32)] |= 1 << (byte % 32));
+    bits
+}
+
+fn after_bits(class: &'static Class, known: &mut Vec<(&'static Class, [u32; 8])>) -> [u32; 8] {
     known.iter().find(|known| std::ptr::eq(known.0, class)).map(|known| known.1).unwrap_or_else(|| {
-        let bits = (0..=255).filter(|&byte| class.has(byte)).fold(0, |all, byte| all | after_bit(byte));
+        let bits = bits_of((0..=255).filter(|&byte| class.has(byte)));
         known.push((class, bits));
         bits
     })

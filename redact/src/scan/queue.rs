@@ -88,7 +88,9 @@ fn enqueue<S: Simd>(simd: S, queue: &mut [u16], base: u16, mut mask: u64) {
         offsets
     };
     if S::u8s::LEN == BLOCK && mask.count_ones() as usize <= PACKED {
-        let packed = simd.compress_u8x64(u8x64::from_slice(simd, &OFFSETS), simd.from_bitmask_mask8x64(mask));
+        // With zeros for the rest, AMD's processors would wait for the last block's result.
+        let offsets = u8x64::from_slice(simd, &OFFSETS);
+        let packed = simd.compress_merge_u8x64(offsets, simd.from_bitmask_mask8x64(mask), offsets);
         let first: u16x16<S> = simd.widen_u8x32(simd.split_u8x64(packed).0).0;
         return (first + base).store_slice(&mut queue[..PACKED]);
     }
