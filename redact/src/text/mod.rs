@@ -45,7 +45,10 @@ pub(crate) trait Peek {
     /// Whether any of `words` starts at `index`, in any letter case.
     #[inline]
     fn has_any(&self, index: usize, words: &[&str]) -> bool {
-        words.iter().any(|word| self.has(index, word))
+        let first = self.at(index) | 0x20;
+        words.iter().any(|word| {
+            word.as_bytes().first().is_none_or(|byte| byte | 0x20 == first) && self.has(index, word)
+        })
     }
 
     /// As [`skip`](Self::skip), over at most `limit` bytes.

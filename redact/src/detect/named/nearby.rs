@@ -12,7 +12,7 @@ use crate::syntax::margin::Margin;
 use crate::syntax::reader::Reader;
 use crate::syntax::strings::string_at;
 use crate::syntax::value::Value;
-use crate::text::class::{Class, LETTER, WORD, is_break, is_quote};
+use crate::text::class::{Class, LETTER, WORD, is_quote};
 use crate::text::words::words_backwards;
 use crate::text::{Peek, find};
 use crate::vocab::keys::CREDENTIAL_CALLS;
@@ -40,7 +40,9 @@ pub(super) fn read(text: &[u8], key: &Key, link: Option<(Link, usize)>, out: &mu
         return;
     }
     let key = Key { sensitivity: Password, ..key.linked(Link::Statement) };
-    let later = (!is_fields_value).then(|| literals_after(text, end)).flatten().unwrap_or_default();
+    let has_literal = is_quote(text.at(find::first(text, end..end + REACH, *b"\"'`\n")));
+    let later =
+        (has_literal && !is_fields_value).then(|| literals_after(text, end)).flatten().unwrap_or_default();
     for literal in later.into_iter().chain(literal_before(text, key.start())).filter(|it| !it.is_empty()) {
         out.value(&key, Value::quoted(literal));
     }
@@ -81,8 +83,10 @@ fn literals_after(text: &[u8], mut at: usize) -> Option<[Range<usize>; MAX_LITER
     let (mut found, mut count, limit) = (<[Range<usize>; MAX_LITERALS]>::default(), 0, at + REACH);
     let (mut depth, mut words, mut has_left_declaration) = (0, 0, false);
     while at < limit {
+        at = WORD.end_within(text, at, limit - at);
         match text.at(at) {
-            byte if is_break(byte) || byte == b';' || text.has_any(at, &[" #", " //"]) => return Some(found),
+            b'\n' | b'\r' | b';' => return Some(found),
+            b' ' if text.at(at + 1) == b'#' || text.has(at, " //") => return Some(found),
             b'(' | b'[' | b'{' => (depth, words) = (depth + 1, 0),
             b')' | b']' | b'}' if depth > 0 => depth -= 1,
             closer @ (b')' | b']' | b'}') if !b"={.)".contains(&text.at(text.skip_blanks(at + 1))) => {

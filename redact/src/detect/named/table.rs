@@ -28,7 +28,7 @@ pub(super) struct Columns {
     keys: Vec<(usize, Key)>,
     /// The last line that was tried as a header, and if it was one, the rows after it.
     tried: Range<usize>,
-    is_table: bool,
+    header_end: Option<usize>,
     may_be_row: bool,
 }
 
@@ -56,18 +56,18 @@ pub(super) fn read(
             && starts_text(text, name.start())
             && alone(&name.key(sensitivity, Link::Cell), reader, out).is_some();
     };
-    let first = text_start(text, name.start(), MAX_HEADER_LEN);
-    let start = first.unwrap_or(name.start());
-    let end = lines::end_within(text, name.end(), MAX_HEADER_LEN);
     if !columns.tried.contains(&name.start()) {
+        let first = text_start(text, name.start(), MAX_HEADER_LEN);
+        let (start, end) =
+            (first.unwrap_or(name.start()), lines::end_within(text, name.end(), MAX_HEADER_LEN));
         // No header ends as a statement does.
         let is_whole = first.is_some() && text.at(end) == b'\n' && !text.has_before(end, ");");
         let header = is_whole.then(|| start..lines::content(text, start).end);
         let rows_end = header.and_then(|header| table(columns, header, name, delimiter, reader, out));
-        (columns.tried, columns.is_table) = (start..rows_end.unwrap_or(end), rows_end.is_some());
+        (columns.tried, columns.header_end) = (start..rows_end.unwrap_or(end), rows_end.map(|_| end));
         reader.tie(columns.tried.end);
     }
-    let is_heading = columns.is_table && !columns.may_be_row && start == columns.tried.start;
+    let is_heading = !columns.may_be_row && columns.header_end.is_some_and(|end| name.start() < end);
     is_heading || row(&name.key(sensitivity, Link::Cell), name.end(), delimiter, reader, out).is_some()
 }
 

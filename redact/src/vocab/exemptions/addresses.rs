@@ -58,10 +58,12 @@ fn is_user(it: &Candidate<'_>) -> bool {
 }
 
 fn is_test_result(it: &Candidate<'_>) -> bool {
-    let is_file = it.key.link == Link::Blank
-        && it.word.contains(&b'.')
-        && it.word.iter().all(|&byte| DOTTED.has(byte) || byte == b'/')
-        && reads_as_words(it.word);
+    let is_file = || {
+        it.key.link == Link::Blank
+            && it.word.contains(&b'.')
+            && it.word.iter().all(|&byte| DOTTED.has(byte) || byte == b'/')
+            && reads_as_words(it.word)
+    };
     it.name == b"PASS"
-        && (it.text.has_before(it.key.name.start, "--- ") || it.value.starts_with(b"test") || is_file)
+        && (it.text.has_before(it.key.name.start, "--- ") || it.value.starts_with(b"test") || is_file())
 }

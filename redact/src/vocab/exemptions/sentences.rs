@@ -72,34 +72,41 @@ fn is_rest_of_message(it: &Candidate<'_>) -> bool {
 /// A sentence, as in a docstring, a form's label or an error's text.
 fn is_description(it: &Candidate<'_>) -> bool {
     let (text, start) = (it.text, it.range.start);
+    let is_variable = || it.key.link == Link::Equals && !it.name.iter().any(u8::is_ascii_lowercase);
+    if it.key.sensitivity == Phrase || !(it.is_quoted && !is_variable() || is_blank(text.before(start))) {
+        return false;
+    }
     let end = if it.is_quoted {
         it.range.end.min(start + MAX_LEN)
     } else {
-        text.skip_at_most(start, MAX_LEN, |byte| byte != b'\n')
+        lines::end_within(text, start, MAX_LEN)
     };
     let words = || text[start..end].split(|&byte| byte == b' ').map(letters);
-    let (count, is_capitalised) = (words().count(), it.value[0].is_ascii_uppercase());
-    let is_about_secret = words().any(|word| SENSITIVE_WORDS.has(word))
-        && (count > 3 && !it.is_quoted || is_capitalised && count > 1);
-    let is_sentence = count > 3
-        && (!it.is_quoted || is_capitalised || is_message_word(it.word))
-        && is_plain_word(letters(it.word))
-        && words().filter(|word| is_plain_word(word)).count() * 3 >= count * 2
-        && words().filter(|word| is_message_word(word)).count() > if is_capitalised { 0 } else { 2 };
-    let lead = lines::start_within(text, it.key.name.start, 24)..it.key.name.start;
-    let is_documented = lead
-        .clone()
-        .any(|at| text.has_any(at, &[":param ", ":type ", "@param ", ":ivar ", ":keyword ", ":arg "]));
-    let is_variable = it.key.link == Link::Equals && !it.name.iter().any(u8::is_ascii_lowercase);
-    let is_spaced = it.is_quoted && !is_variable || is_blank(text.before(start));
-    let is_several = it.is_quoted
-        && count > 1
-        && it.name_ends("token")
-        && it.key.quote.is_none()
-        && words().all(is_plain_word);
-    it.key.sensitivity != Phrase
-        && is_spaced
-        && (is_documented || is_several || is_about_secret || is_sentence)
+    let count = 1 + text[start..end].iter().filter(|&&byte| byte == b' ').count();
+    let is_capitalised = it.value[0].is_ascii_uppercase();
+    let is_about_secret = || {
+        (count > 3 && !it.is_quoted || is_capitalised && count > 1)
+            && words().any(|word| SENSITIVE_WORDS.has(word))
+    };
+    let is_sentence = || {
+        count > 3
+            && (!it.is_quoted || is_capitalised || is_message_word(it.word))
+            && is_plain_word(letters(it.word))
+            && words().filter(|word| is_plain_word(word)).count() * 3 >= count * 2
+            && words().filter(|word| is_message_word(word)).count() > if is_capitalised { 0 } else { 2 }
+    };
+    let is_documented = || {
+        let mut lead = lines::start_within(text, it.key.name.start, 24)..it.key.name.start;
+        lead.any(|at| text.has_any(at, &[":param ", ":type ", "@param ", ":ivar ", ":keyword ", ":arg "]))
+    };
+    let is_several = || {
+        it.is_quoted
+            && count > 1
+            && it.name_ends("token")
+            && it.key.quote.is_none()
+            && words().all(is_plain_word)
+    };
+    is_several() || is_about_secret() || is_sentence() || is_documented()
 }
 
 /// A token is no word, so a word after "token:" is a sentence's.

@@ -33,8 +33,12 @@ exemptions! {
 
 fn is_not_generated(it: &Candidate<'_>) -> bool {
     let first = || &it.value[..find::first(it.value, 0..MAX_LEN, [b','])];
-    let is_punctuated_key =
-        || it.value.len() >= 12 && looks_like_password(it.value) && looks_random(it.value);
+    let is_punctuated_key = || {
+        it.value.len() >= 12
+            && !DOTTED.covers(it.value)
+            && looks_like_password(it.value)
+            && looks_random(it.value)
+    };
     it.key.sensitivity == Doubtful
         && (!looks_generated(first()) && !is_punctuated_key() || is_dated_or_addressed(it.value))
 }
