@@ -121,7 +121,7 @@ fn json_document(bytes: usize) -> Answer {
 
 /// `data:` is secret only if the `kind` that follows it says so.
 fn stream_window(bytes: usize) -> Answer {
-    let mut block = format!("data:\n{}", "  a: b\n".repeat(bytes / 7 - 2));
+    let mut block = format!("data:\n{}", "  a: YjFjMmQz\n".repeat(bytes / 14 - 2));
     block += &format!("  c: {}\n", "d".repeat(bytes - block.len() - 6));
     let (mut stream, mut out) = (Redactor::default().stream().with_findings(), Vec::new());
     stream.push(block.as_bytes(), &mut out);

@@ -12,7 +12,6 @@ use crate::syntax::reader::{Notes, Reader, Setting};
 use crate::syntax::strings::{Strings, doubled_quote_near};
 use crate::text::class::DOTTED;
 use crate::text::escapes::Spelling;
-use crate::text::lines;
 
 /// What is searched for, and how much further wrappers may nest.
 #[derive(Clone, Copy)]
@@ -55,20 +54,23 @@ pub(super) struct Room {
 }
 
 impl Room {
-    /// Drops what was found beyond the block that the first `len` bytes start, and returns that block's end.
+    /// Drops what was found beyond the block that the first part of a text starts, and returns that block's end.
+    /// `ends` has the end of each part.
     ///
     /// How many more lines were searched with it is an accident, and must not change what is found in them.
-    pub(super) fn keep_block(&mut self, text: &[u8], len: usize) -> usize {
+    pub(super) fn keep_block(&mut self, ends: &[usize]) -> usize {
         let Notes { reads, undecided, .. } = &mut self.notes;
         reads.sort_by_key(|read| read.start);
-        let mut end = lines::next(text, len.max(1) - 1);
+        let last = ends[ends.len() - 1];
+        let part_end = |at: usize| ends.get(ends.partition_point(|&end| end < at)).copied().unwrap_or(last);
+        let mut end = ends[0];
         for read in reads.iter() {
             if read.start < end && read.seen > end {
-                end = lines::next(text, read.seen - 1);
+                end = part_end(read.seen);
             }
         }
         if undecided.take_if(|anchor| *anchor >= end).is_none() && undecided.is_some() {
-            return text.len();
+            return last;
         }
         reads.retain(|read| read.start < end);
         self.spans.retain(|span| span.start < end);

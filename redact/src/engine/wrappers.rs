@@ -202,7 +202,7 @@ impl Search<'_> {
         view.push(text, first.clone(), spelling);
         self.reader.begin(first.start);
         search(self.out.engine, &view.text, pass, room);
-        let (first_len, mut end) = (view.text.len(), first.end);
+        let (mut ends, mut end) = (Vec::new(), first.end);
         while has_more && room.notes.undecided.is_some() {
             // Doubling keeps the work linear.
             let searched = view.text.len();
@@ -210,6 +210,7 @@ impl Search<'_> {
                 has_more = next(&mut self.reader)
                     .inspect(|(range, spelling)| {
                         view.end_line();
+                        ends.push(view.text.len());
                         view.push(text, range.clone(), *spelling);
                     })
                     .is_some();
@@ -217,7 +218,9 @@ impl Search<'_> {
             pass.setting.is_cut_short = self.reader.is_out_of_room();
             if view.text.len() > searched || pass.setting.is_cut_short {
                 search(self.out.engine, &view.text, pass, room);
-                end = view.byte(text, room.keep_block(&view.text, first_len) - 1).end.max(first.end);
+                ends.push(view.text.len());
+                end = view.byte(text, room.keep_block(&ends).saturating_sub(1)).end.max(first.end);
+                ends.pop();
             }
         }
         // It is the detectors inside that have read other lines, each from its own anchor.

@@ -10,7 +10,7 @@ use super::margin::{Line, Margin};
 use super::reader::Reader;
 use super::strings::string_at;
 use super::value::{self, End, Found, Within};
-use crate::text::class::{BASE64, Class, LETTER, is_quote, is_space};
+use crate::text::class::{Class, LETTER, is_quote, is_space};
 use crate::text::{Peek, lines};
 use crate::vocab::prose::starts_text;
 use crate::vocab::{Key, Link};
@@ -56,6 +56,8 @@ pub(crate) struct Walk {
     /// Where it started.
     start: usize,
     fields_on_line: usize,
+    /// Its first field has no blank after the colon, as Go prints them.
+    is_tight: bool,
 }
 
 impl Walk {
@@ -75,11 +77,13 @@ impl Walk {
             is_all_dashes,
             start,
             fields_on_line: 0,
+            is_tight: false,
         }
     }
 
     /// Takes the first field, which the caller has read.
-    pub(crate) fn take(&mut self, field: &Field) {
+    pub(crate) fn take(&mut self, text: &[u8], field: &Field) {
+        self.is_tight = field.link == Link::Colon && field.quote.is_none() && !is_space(text.at(field.value));
         (self.at, self.fields_on_line) = (field.start, 1);
     }
 
@@ -192,13 +196,10 @@ impl Walk {
     fn field(&mut self, text: &[u8]) -> Option<Step> {
         let start = self.at;
         self.fields_on_line += usize::from(self.brackets + self.depth == 0);
-        let is_text = text.before(start) == b'>';
-        // The padding of an element's base64 is no separator.
-        let is_base64 =
-            is_text && BASE64.has(text.at(start)) && text.has(BASE64.end_within(text, start, 512), "</");
-        if let Some(field) = named(text, start, self.brackets > 0).filter(|_| !is_base64) {
+        if let Some(field) = named(text, start, self.brackets > 0 || self.is_tight) {
             return Some(Step::Field(field));
         }
+        let is_text = text.before(start) == b'>';
         let is_nested = self.brackets + self.depth > 0
             || self.line.as_ref().is_some_and(|line| line.indent > self.root_indent);
         let link = if is_text { Link::Element } else { Link::SpacedEquals };
@@ -222,7 +223,7 @@ impl Walk {
     ) -> bool {
         let text = reader.text;
         let within = match self.brackets {
-            0 if fills_line && field.link != Link::Equals => Within::Line,
+            0 if fills_line && field.link != Link::Equals && !self.is_tight => Within::Line,
             0 => Within::Text,
             _ if text.before(field.start) == b'>'
                 || field.name.is_empty() && !self.follows_bracket(text, field) =>
@@ -281,7 +282,7 @@ impl Walk {
     fn skip_words(&mut self, text: &[u8]) {
         while text.at(self.at) == b' '
             && !is_space(text.at(self.at + 1))
-            && named(text, self.at + 1, false).is_none()
+            && named(text, self.at + 1, self.is_tight).is_none()
             && !b"})]".contains(&text[self.at + 1])
         {
             self.at = text.skip(self.at + 1, |byte| !is_space(byte));
@@ -323,7 +324,9 @@ pub(crate) fn named(text: &[u8], start: usize, is_in_brackets: bool) -> Option<F
         Link::Colon => is_plain && (!is_in_brackets || text.at(start).is_ascii_digit()),
         // Base64 ends in `=`, too.
         Link::Equals | Link::Comparison => {
-            quote.is_none() && (link == Link::Comparison || is_space(text.at(value)) && name.len() % 4 == 3)
+            let end = text.skip_at_most(after, 2, |byte| byte == b'=');
+            let is_last = is_space(text.at(end)) || name.len() > 16 && b")]},<".contains(&text.at(end));
+            quote.is_none() && (link == Link::Comparison || is_last && (end - name.start).is_multiple_of(4))
         }
         _ => false,
     };

@@ -168,11 +168,11 @@ fn by_words(text: &[u8], name: &Range<usize>, next: usize) -> Option<(Link, usiz
     }
 }
 
-/// The end of ` - `, or of ` (prod):`.
+/// The end of ` - `, or of ` (prod):` or ` [None]:`.
 fn aside_end(text: &[u8], at: usize) -> Option<usize> {
-    let close = (text.at(at) == b'(').then(|| find::first(text, at..at + 32, *b")\n"));
+    let close = b"([".contains(&text.at(at)).then(|| find::first(text, at..at + 32, *b")]\n"));
     close
-        .filter(|&close| text.has(close, "): "))
+        .filter(|&close| text.has_any(close, &["): ", "]: "]))
         .map(|close| close + 2)
         .or(text.has(at, "- ").then_some(at + 1))
 }

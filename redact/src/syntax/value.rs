@@ -409,7 +409,9 @@ fn phrase_end(reader: &mut Reader<'_>, key: &Key, first: Range<usize>) -> usize 
     const MAX_WORDS: usize = 32;
     let text = reader.text;
     let is_followed = text.at(text.skip_at_most(first.end, 4, |byte| b",;)]}'\"\\".contains(&byte))) == b' ';
+    let closes_map = text.before(first.start) == b':' && b"]}".contains(&text.at(first.end));
     if !is_followed
+        || closes_map
         || !matches!(key.link, Link::Equals | Link::SpacedEquals | Link::Colon)
         || !(1..REACH).contains(&first.len())
         || is_note(&text[first.clone()])
@@ -494,7 +496,7 @@ fn assignment_end(text: &[u8], first_end: usize) -> Option<usize> {
         let word = &text[at..text.skip_at_most(at, 32, |byte| byte > b' ')];
         starts_worded_field(text, at)
             || COMMANDS.has(word)
-            || word.has_any(0, &["./", "/", "--", "&&", "|", "#"])
+            || word.has_any(0, &["./", "/", "--", "-Xm", "-XX:", "&&", "|", "#"])
     };
     let is_one = (first_end..end).all(|at| text[at] != b' ' || !starts_more(at + 1));
     (is_one && end == text.len()).then_some(end)

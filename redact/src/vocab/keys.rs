@@ -88,6 +88,7 @@ pub(crate) const ROWS: &[Row] = &[
     row(Likely, "password").after("forgot forgotten reset change has no use need needs ask require requires show invalid
         missing incorrect wrong is"),
     plain("secret").after("is has"),
+    plain("credential").after("load"),
     // Before "secret", these mostly make it the name of a Kubernetes Secret.
     row(Doubtful, "secret").after("existing pull tls cert certificate ca from external sealed"),
     row(Doubtful, "secrets tokens").glued(),
@@ -124,11 +125,13 @@ pub(crate) const ROWS: &[Row] = &[
                                        jwt aes rsa ssh gpg pgp tls ssl deploy webhook integration unseal recovery root
                                        functions write ingest sdk security server storage wallet psk activation wpa or
                                        validation"),
-    plain("key keys").after("public pub publishable host partition sort primary foreign unique cache idempotency object
+    plain("key keys").after("public pub publishable host partition sort foreign unique cache idempotency object
                              s bucket row range hash shard message dedup dedupe group topology lookup index map lock
                              redis trace correlation request event issue resource label tag item record entry
                              job task build site kms websocket verify verifying surrogate"),
     row(Doubtful, "key keys"),
+    // A database's is an id, and Azure's is a secret.
+    row(Doubtful, "key").after("primary"),
     row(Credential, "material").after("key"),
     row(Credential, "team").after("honeycomb"),
     row(Doubtful, "auth oauth session sid api login license licence salt pepper seed hmac encrypt"),

@@ -36,7 +36,7 @@ macro_rules! record {
 
 const VALUES: &str = "value values val v string stringvalue intvalue bytesvalue arrayvalue parametervalue default
                       defaultvalue default_value input rejectedvalue rejected_value invalidvalue attemptedvalue
-                      oldvalue newvalue old_value new_value currentvalue plaintext param-value";
+                      oldvalue newvalue old_value new_value currentvalue plaintext param-value outputvalue";
 
 /// The places in [`RECORDS`] of those that the walk treats apart.
 pub(crate) const NAMED: usize = 0;
@@ -47,7 +47,7 @@ pub(crate) const SECRET_LIST: usize = 2;
 pub(crate) const RECORDS: [Record; 6] = [
     record!(SensitiveKey,
         &[("name key k parameterkey parametername optionname header path loc field property propertyname propertypath
-            param param-name parameter attribute variable setting", Mark::SensitiveName)],
+            param param-name outputkey parameter attribute variable setting", Mark::SensitiveName)],
         VALUES, "- name: DB_PASSWORD\n  value: «a1»"),
     // The items of a list from the API have only a `type`.
     record!(KubernetesSecret,

@@ -94,6 +94,8 @@ fn what_cannot_be_shown_in_every_context_is_masked_alone() {
         "id\tpassword\tnote\n1\t«hunter22»\t\n\n2\t«letmein9»\tx\n",
         "@@ -3,3 +3,3 @@ data:\n-  a: «YTE=»\n+  a: «YjI=»\n kind: Secret\n",
         "{\"password\"\n: \"«hunter22»\"}\n",
+        // The second string is searched with the first, which needs only one of its lines.
+        r#"["a long first string that ends in password:","b\nc\npwd=«hunter22»"]"#,
         "  +data:\n  +  a: «YTE=»\n  +kind: Secret\n",
         "a.yaml-8-data:\na.yaml:9:  a: «YTE=»\na.yaml-10-kind: Secret\n",
         &format!("curl{} -u ada:«hunter22»", " -H a:b".repeat(100)),

@@ -111,7 +111,9 @@ fn next_argument(key: &Key, after_comma: usize, reader: &mut Reader<'_>, out: &m
             || value.iter().any(|byte| b" _.-/".contains(byte)));
     let is_token = looks_generated(value)
         && (looks_random(value) || ALNUM.covers(value) && DIGIT.meets(value) && value.len() >= 16)
-        || key.sensitivity.is_sure() && looks_like_password(value) && !looks_generated(value);
+        || key.sensitivity.is_sure()
+            && looks_like_password(value)
+            && (!looks_generated(value) || name.contains(&b'-'));
     let is_entry = key.quote.is_some()
         && key.sensitivity.is_sure()
         && starts_entry(text, lead)

@@ -89,6 +89,14 @@ impl Detector for Named {
         let text = reader.text;
         let name = match &hit.string {
             Some(string) if hit.row != ESCAPE && string.content.end > hit.found.end + MAX_NAME_LEN => return,
+            // That is a name with its value, and has been searched as a text.
+            Some(string)
+                if hit.row != ESCAPE
+                    && text[hit.found.end.min(string.content.end - 1)..string.content.end - 1]
+                        .contains(&b'=') =>
+            {
+                return;
+            }
             Some(string) => Name { range: string.content.clone(), quote: Some(string.quote) },
             None if hit.row == ESCAPE => return,
             None => {
@@ -116,8 +124,7 @@ impl Detector for Named {
             return parameter(&name, reader, out);
         };
         let link = after_name(text, &name.range, name.end()).or_else(|| colon_below(&name, reader));
-        let label = label_before(text, name.start())
-            .filter(|(label, _)| reader.names.field(&text[label.clone()]).marks >> NAMED & 1 == 1);
+        let label = naming_label(reader, &name);
         match (label, link) {
             (Some((range, quote)), link)
                 if name.quote.is_some() || matches!(link, None | Some((Link::Blank | Link::Argument, _))) =>
@@ -150,6 +157,19 @@ impl Detector for Named {
         state.records.reset();
         state.table.reset();
     }
+}
+
+/// The field that has the name as its value, as `name` has in `name: /prod/db/password`.
+fn naming_label(reader: &Reader<'_>, name: &Name) -> Option<(Range<usize>, Option<u8>)> {
+    let text = reader.text;
+    let label_at = |start: usize| {
+        label_before(text, start)
+            .filter(|(label, _)| reader.names.field(&text[label.clone()]).marks >> NAMED & 1 == 1)
+    };
+    let is_last_step = name.quote.is_none() && b"/:".contains(&text.before(name.start()));
+    let path =
+        || text.skip_back(name.start(), MAX_NAME_LEN, |byte| DOTTED.has(byte) || b"/:".contains(&byte));
+    label_at(name.start()).or_else(|| is_last_step.then(|| label_at(path()))?)
 }
 
 fn classify(reader: &Reader<'_>, name: &Name, string: Option<&Quoted>) -> Option<Sensitivity> {

@@ -52,7 +52,7 @@ pub(super) fn read(text: &[u8], key: &Key, link: Option<(Link, usize)>, out: &mu
 pub(super) fn word_below(key: &Key, at: usize, reader: &mut Reader<'_>, out: &mut dyn Claims) -> Option<()> {
     let (text, margin) = (reader.text, Margin::before(key.start()));
     let mut line = key.sensitivity.is_sure().then(|| reader.filled_below(&margin, at))??;
-    if text.has(line.content.start, "```") {
+    if text.has_any(line.content.start, &["```", "---"]) {
         line = reader.below(&margin, line.start)?;
     }
     claim_line(text, key, line.content, out);

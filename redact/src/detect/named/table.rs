@@ -135,7 +135,7 @@ fn draws_rule(text: &[u8], line: &Line) -> bool {
 fn starts_row(text: &[u8], key: &Key, end: usize, delimiter: Delimiter) -> bool {
     let (name, lead) = (
         key.name_in(text),
-        text.skip_back(key.start(), 32, |byte| byte.is_ascii_alphabetic() || byte == b' '),
+        text.skip_back(key.start(), 32, |byte| byte.is_ascii_alphabetic() || b" /".contains(&byte)),
     );
     if delimiter != Delimiter::Bar {
         let is_indented = lines::starts_at(text, lead) && text.skip_blanks(lead) < key.start();

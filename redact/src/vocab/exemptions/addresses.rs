@@ -4,7 +4,7 @@ use super::traits::{BARE, DIGIT_FIRST, NAMED};
 use super::{Candidate, exemptions};
 use crate::text::Peek;
 use crate::text::class::{ALNUM, DIGIT, DOTTED, is_blank};
-use crate::text::wordiness::reads_as_words;
+use crate::text::wordiness::{looks_like_password, reads_as_words};
 use crate::text::words::WordSet;
 use crate::vocab::Link;
 
@@ -29,7 +29,7 @@ fn follows_path(it: &Candidate<'_>) -> bool {
         && is_blank(it.text.before(it.range.start));
     let is_route =
         it.name.at(0) == b'/' && it.name.at(1) != b'/' || it.name.has_any(0, &["http://", "https://"]);
-    it.key.link == Link::Colon && (is_path || is_route)
+    it.key.link == Link::Colon && (is_path || is_route) && !looks_like_password(it.word)
 }
 
 /// An image's tag, a Debian architecture, or a part of Maven's coordinates.

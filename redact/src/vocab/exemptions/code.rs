@@ -95,7 +95,7 @@ fn is_setting(text: &[u8], key: &Key, end: usize) -> bool {
         name.contains(&b'.') && !ROOTS.has(&name[..WORD.end(name, 0)]),
     );
     match key.link {
-        Link::Equals => is_shouted || is_property,
+        Link::Equals => is_shouted || is_property || text.has_before(key.start(), "--"),
         Link::Colon => (is_shouted || name.contains(&b'-')) && lines::is_finished(text, end),
         _ => is_property && lines::starts_at(text, key.start()) && lines::is_finished(text, end),
     }
@@ -143,6 +143,17 @@ impl Path {
         text.at(self.end) == b'(' && is_method && root.len() > 2 && root.iter().all(u8::is_ascii_lowercase)
     }
 
+    /// `Blue.Tiger77` and `blue.tiger-77`.
+    fn ends_in_number(&self, text: &[u8]) -> bool {
+        let digits = DIGIT.start_within(text, self.end, 6);
+        let word = &text[WORD.start_within(text, digits, 24)..digits];
+        is_plain_word(word)
+            && word.len() > 3
+            && digits + 2 <= self.end
+            && !text.has_before(self.end, "base64")
+            || text.at(self.end) == b'-' && DIGIT.end_within(text, self.end + 1, 2) == self.end + 3
+    }
+
     /// `Summer(2024`.
     fn is_word_and_year(&self, text: &[u8]) -> bool {
         let (root, year_end) = (&text[self.root.clone()], DIGIT.end_within(text, self.end + 1, 8));
@@ -183,7 +194,10 @@ pub(crate) fn is_expression(text: &[u8], key: &Key, start: usize) -> bool {
         return path.starts_object(text);
     } else if is_path && ROOTS.has(root) || is_opened && is_quote(text.at(end + 1)) && root.len() > 2 {
         return true;
-    } else if is_setting(text, key, end) || path.is_word_and_year(text) {
+    } else if is_setting(text, key, end)
+        || path.is_word_and_year(text)
+        || !is_opened && path.ends_in_number(text)
+    {
         return false;
     }
     let is_compound = text[first..end].contains(&b'_')
@@ -198,7 +212,10 @@ pub(crate) fn is_expression(text: &[u8], key: &Key, start: usize) -> bool {
             || lines::is_finished(text, end + 1)
             || key.link == Link::SpacedEquals && root.len() > 3
     } else {
-        let is_ended = b",;)}".contains(&next) || is_blank(next) && !lines::is_finished(text, end);
+        // `password=john.doe host=db` is a log's.
+        let is_logged = key.link == Link::Equals && text.at(WORD.end_within(text, end + 1, 32)) == b'=';
+        let is_ended =
+            b",;)}".contains(&next) || is_blank(next) && !lines::is_finished(text, end) && !is_logged;
         // Alone on its line, `john.doe` is as likely a password in a file of settings.
         let is_statement = match key.link {
             _ if key.sensitivity != Password || !lines::is_finished(text, end) => {

@@ -106,7 +106,9 @@ fn is_description(it: &Candidate<'_>) -> bool {
             && it.key.quote.is_none()
             && words().all(is_plain_word)
     };
-    is_several() || is_about_secret() || is_sentence() || is_documented()
+    let is_complaint =
+        it.is_quoted && it.value.has_any(0, &["is too ", "is not ", "can't be ", "must be ", "doesn't "]);
+    is_complaint || is_several() || is_about_secret() || is_sentence() || is_documented()
 }
 
 /// A token is no word, so a word after "token:" is a sentence's.

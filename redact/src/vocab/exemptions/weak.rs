@@ -56,7 +56,9 @@ fn is_id(it: &Candidate<'_>) -> bool {
         return false;
     }
     let is_vague =
-        ["session", "sessionid", "session_id", "sid", "seed", "tokens"].iter().any(|end| it.name_ends(end));
+        ["session", "sessionid", "session_id", "sid", "seed", "tokens", "primary_key", "primarykey"]
+            .iter()
+            .any(|end| it.name_ends(end));
     let is_bare =
         (it.is_named("key") || it.is_named("keys")) && !b"?&".contains(&it.text.before(it.key.name.start));
     let is_cache_key = || it.value.has_any(0, &["Linux-", "macOS-", "Windows-"]);
@@ -109,6 +111,15 @@ fn is_compared_word(it: &Candidate<'_>) -> bool {
 fn is_next_word(it: &Candidate<'_>) -> bool {
     let (text, name) = (it.text, &it.key.name);
     if it.key.link != Link::Blank || matches!(it.key.sensitivity, Pin | Phrase) {
+        return false;
+    }
+    let is_in_column = it.range.start > name.end + 1
+        && text.skip_blanks(name.end) == it.range.start
+        && lines::ends_at(text, it.range.end);
+    if it.key.sensitivity.is_sure()
+        && (is_in_column && is_odd(it.value) && !it.is_named("secret")
+            || !is_plain_word(it.name) && looks_like_password(it.value) && !is_assignment(it.value))
+    {
         return false;
     }
     // A router's `secret 0 …` names the kind of hash first. Elsewhere a secret's name follows.

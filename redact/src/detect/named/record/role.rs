@@ -34,6 +34,9 @@ impl Position<'_, '_> {
             }
             (Role::Under(key), _) if is_value && key.sensitivity != Doubtful => self.item(key, field),
             (_, Some(key)) if marked != 0 => Role::Under(key.clone()),
+            (Role::Under(key), _) if is_value && !name.is_empty() && key.name_in(text) == b"secrets" => {
+                self.entry(key, name)
+            }
             (Role::Under(key), _) if is_value => Role::Under(key.clone()),
             (Role::Under(key), _) if marks == 0 || key.sensitivity.is_sure() && marks >> NAMED & 1 == 0 => {
                 self.entry(key, name)

@@ -93,7 +93,7 @@ impl Walker<'_, '_> {
         let family = |field: &Field| {
             &text[field.name.start..text.skip_back(field.name.end, field.name.len(), |byte| byte != b'.')]
         };
-        self.walk.take(first);
+        self.walk.take(text, first);
         self.field(first, key);
         while !self.is_idle()
             && let Some(step) = self.walk.next(self.reader)
