@@ -137,9 +137,9 @@ fn tagged(anchor: Anchor<u16>, kind: Kind) -> Anchor<Tag> {
     anchor.retagged(|row| Tag { kind, row })
 }
 
-/// The anchor for a key that the user added.
-pub(crate) fn anchor_of_key(name: &str) -> Anchor<Tag> {
-    tagged(named::anchor_of(name), Kind::Named)
+/// The anchors for a key that the user added.
+pub(crate) fn anchors_of_key(name: &str) -> impl Iterator<Item = Anchor<Tag>> {
+    named::anchors_of(name).map(|anchor| tagged(anchor, Kind::Named))
 }
 
 pub(crate) use self::escaped::COLOUR;

@@ -66,7 +66,7 @@ impl Engine {
     /// The default rules, with the keys that the user added and exempted.
     pub(crate) fn new(added: &[String], exempt: &[String]) -> Self {
         let mut anchors = detect::anchors();
-        anchors.extend(added.iter().map(|name| detect::anchor_of_key(name)));
+        anchors.extend(added.iter().flat_map(|name| detect::anchors_of_key(name)));
         Self {
             scanner: Scanner::new(anchors),
             names: Names::new(Listed::new(added), Listed::new(exempt)),

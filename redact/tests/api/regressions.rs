@@ -109,3 +109,18 @@ fn the_rule_in_a_mask_is_no_key() {
     let text = "[REDACTED:github-personal-token]:kept1 [REDACTED:sensitive-key]=q7Xa4Zk9mP2vL8";
     assert_eq!(Redactor::default().redact(text), text);
 }
+
+#[test]
+fn an_added_key_is_found_in_every_spelling_however_it_ends() {
+    for (first, last) in [("door", "x"), ("door", "2"), ("door", "42"), ("door", "id"), ("db2", "a")] {
+        let redactor = Redactor::builder().sensitive_key(format!("{first}_{last}")).build().unwrap();
+        for joint in ["_", "-", ".", "__"] {
+            assert_masks(&redactor, &format!("{first}{joint}{last}=«a1» {first}=b2"));
+            assert_masks(
+                &redactor,
+                &format!("{{\"{}{joint}{last}\": \"«a1»\"}}", first.to_ascii_uppercase()),
+            );
+        }
+        assert_masks(&redactor, &format!("{first}{}: «a1»", last.to_ascii_uppercase()));
+    }
+}

@@ -17,7 +17,7 @@ mod words;
 
 use std::ops::Range;
 
-pub(super) use self::words::anchor_of;
+pub(super) use self::words::anchors_of;
 use self::words::{CALL, ESCAPE, FIELD, name_end};
 use super::{Claims, Detector, Hit};
 use crate::scan::Anchor;

@@ -85,12 +85,20 @@ pub(super) fn anchors() -> impl Iterator<Item = Anchor<u16>> {
 }
 
 /// Every spelling of a name ends in its last word, or in the digits after that.
-pub(in crate::detect) fn anchor_of(name: &str) -> Anchor<u16> {
+pub(in crate::detect) fn anchors_of(name: &str) -> impl Iterator<Item = Anchor<u16>> {
     let name =
         name.trim_end_matches(|last: char| last.is_ascii() && !last.is_ascii_alphanumeric()).as_bytes();
     let digits = &name[name.skip_back(name.len(), name.len(), |byte| byte.is_ascii_digit())..];
     let literal = if digits.is_empty() { words_backwards(name).next().unwrap_or(name) } else { digits };
-    Anchor::of_bytes(literal.to_vec(), Place::Ending, WORD)
+    // One byte is too little to look for, so there is an anchor for each that may stand before it.
+    let letter = name[..name.len() - literal.len()]
+        .iter()
+        .rfind(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii());
+    let literals = match *literal {
+        [last] => letter.into_iter().chain(b"_-. ").map(|&lead| vec![lead, last]).collect(),
+        _ => vec![literal.to_vec()],
+    };
+    literals.into_iter().map(|literal| Anchor::of_bytes(literal, Place::Ending, WORD))
 }
 
 /// The ways to write a word that the scanner cannot tell to be the same. A common word is found only with its lead.
