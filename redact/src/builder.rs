@@ -201,7 +201,7 @@ impl RedactorBuilder {
             known,
             pii: self.pii,
             disabled: switched_off,
-            allowed: allowed.into_iter().map(String::into_bytes).collect(),
+            allowed: allowed.into_iter().flat_map(|value| [in_json(&value), value.into_bytes()]).collect(),
             masks: replacer.masks(),
             replacer,
             decode_depth,
@@ -231,6 +231,12 @@ fn resolve(ids: &[String], custom: &[Compiled]) -> Result<Vec<RuleId>, BuildErro
         Some(id) => Err(BuildError::UnknownRule { id: id.clone() }),
         None => Ok(all.into_iter().filter(|rule| ids.iter().any(|id| id == name(rule))).collect()),
     }
+}
+
+/// A value as it is spelled between the quotes of a JSON string.
+fn in_json(value: &str) -> Vec<u8> {
+    let quoted = serde_json::Value::from(value).to_string();
+    quoted.as_bytes()[1..quoted.len() - 1].to_vec()
 }
 
 fn check_key(name: &str) -> Result<(), BuildError> {

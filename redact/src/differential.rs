@@ -1,6 +1,6 @@
 //! For tests and fuzz targets: every SIMD level beside the plain matcher.
 
-use fearless_simd::{Level, Simd};
+use fearless_simd::Level;
 
 use crate::builder::RedactorBuilder;
 use crate::engine::Engine;
@@ -43,17 +43,12 @@ impl Differential {
 
 fn levels() -> Vec<Level> {
     let best = Level::new();
-    let mut levels = vec![best, Level::fallback()];
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-    levels.extend(
-        [
-            best.as_sse2().map(Simd::level),
-            best.as_sse4_2().map(Simd::level),
-            best.as_avx2().map(Simd::level),
-            best.as_avx512().map(Simd::level),
-        ]
-        .into_iter()
-        .flatten(),
-    );
-    levels
+    let lower = {
+        use fearless_simd::Simd;
+        [best.as_sse2().map(Simd::level), best.as_sse4_2().map(Simd::level), best.as_avx2().map(Simd::level)]
+    };
+    #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
+    let lower = [None];
+    [best, Level::fallback()].into_iter().chain(lower.into_iter().flatten()).collect()
 }

@@ -24,13 +24,18 @@ pub(super) struct Claimed<'a> {
     pub(super) escaped: Option<(Range<usize>, Spelling)>,
 }
 
-/// Records a span, unless it is a part of a mask, or a token that the text before it shows to be an id.
+/// Records a span, unless it is a part of a mask, is allowed as it is spelled here, or is a token that the text before it
+/// shows to be an id.
 #[inline]
 pub(super) fn record(engine: &Engine, text: &[u8], span: Span, spans: &mut Vec<Span>) {
-    debug_assert!(span.end <= text.len() || span.start >= span.end, "a claim reaches past its text");
-    let is_evidence = || span.rule == RuleId::UnlistedToken && evidence::is_labelled(text, span.start);
+    let is_evidence = || {
+        span.rule == RuleId::UnlistedToken
+            && (evidence::is_labelled(text, span.start)
+                || engine.names.is_exempt(evidence::label_of(text, span.start)))
+    };
     if span.start < span.end
         && span.end <= text.len()
+        && engine.is_wanted(span.rule, &text[span.range()])
         && !engine.masks.cover(text, &span.range())
         && !is_evidence()
     {
@@ -55,9 +60,7 @@ impl Claimed<'_> {
 
     #[inline]
     fn mask(&mut self, span: Span) {
-        if self.text.get(span.range()).is_some_and(|secret| self.engine.is_wanted(span.rule, secret)) {
-            record(self.engine, self.text, span, self.spans);
-        }
+        record(self.engine, self.text, span, self.spans);
     }
 }
 

@@ -78,14 +78,19 @@ const LEADS: &[&str] = &[
     "$",
 ];
 
+/// The name that the token at `start` stands under, if any.
+pub(crate) fn label_of(text: &[u8], start: usize) -> &[u8] {
+    let end = text.skip_back(start, 24, |byte| b" \t\"'`:=>(|".contains(&byte));
+    let limit = if end < start { 48 } else { 0 };
+    &text[text.skip_back(end, limit, |byte| ALNUM.has(byte) || b"_.-".contains(&byte))..end]
+}
+
 /// Whether the token at `start` is named as evidence by the text before it.
 pub(crate) fn is_labelled(text: &[u8], start: usize) -> bool {
-    let end = text.skip_back(start, 24, |byte| b" \t\"'`:=>(|".contains(&byte));
-    let label = &text[text.skip_back(end, 48, |byte| ALNUM.has(byte) || b"_.-".contains(&byte))..end];
     // In `X-Request-Token` and `file_key`, the last word decides.
-    let mut words = words_backwards(label).take(2).enumerate();
+    let mut words = words_backwards(label_of(text, start)).take(2).enumerate();
     let is_named = words.any(|(index, word)| LABELS.has(word) && (index == 0 || word.len() > 2));
-    end < start && is_named || LEADS.iter().any(|lead| text.has_before(start, lead))
+    is_named || LEADS.iter().any(|lead| text.has_before(start, lead))
 }
 
 pub(crate) fn is_public(word: &[u8]) -> bool {

@@ -69,7 +69,8 @@ impl Row {
 
 /// These are looked for anywhere in a name, so that other words may follow them, as in `API_TOKEN_STAGING`.
 /// Every other word has to end its name.
-pub(crate) const STEMS: [&str; 7] = ["pass", "pwd", "secr", "toke", "key", "auth", "cred"];
+pub(crate) const STEMS: [&str; 13] =
+    ["pass", "pwd", "secr", "toke", "key", "auth", "cred", "jwt", "otp", "psk", "cook", "sess", "bear"];
 
 #[rustfmt::skip]
 pub(crate) const ROWS: &[Row] = &[
@@ -84,7 +85,7 @@ pub(crate) const ROWS: &[Row] = &[
     plain("nopasswd oldpwd chpasswd htpasswd smbpasswd mkpasswd gpasswd ldappasswd slappasswd vncpasswd"),
     plain("pass").after("by com ask sur over under tres encom fastcgi uwsgi grpc scgi"),
     row(Likely, "pass").after("low high band all multi first second third final last next render forward backward proxy tests
-        test single one two each this another every per on should will must to not can compile optimization shadow main"),
+        single one two each this another every per on should will must to not can compile optimization shadow main"),
     row(Likely, "password").after("forgot forgotten reset change has no use need needs ask require requires show invalid
         missing incorrect wrong is"),
     plain("secret").after("is has"),

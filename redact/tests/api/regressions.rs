@@ -124,3 +124,21 @@ fn an_added_key_is_found_in_every_spelling_however_it_ends() {
         assert_masks(&redactor, &format!("{first}{}: «a1»", last.to_ascii_uppercase()));
     }
 }
+
+#[test]
+fn an_exempt_key_keeps_a_token_of_no_listed_format() {
+    let text = format!("csrf_token={}", "iK2ZWeqhFWCEPyYngFb5".repeat(2));
+    assert_eq!(Redactor::builder().exempt_key("csrf token").build().unwrap().redact(&text), text);
+}
+
+#[test]
+fn an_allowed_value_stays_whether_or_not_it_is_given_with_its_escapes() {
+    for (value, text) in [
+        ("a%40b1", "pg://u:a%40b1@h"),
+        ("a&amp;1", "<password>a&amp;1</password>"),
+        ("a\"b1", r#"{"pwd":"a\"b1"}"#),
+    ] {
+        assert_ne!(Redactor::default().redact(text), text);
+        assert_eq!(Redactor::builder().allow_value(value).build().unwrap().redact(text), text);
+    }
+}

@@ -70,7 +70,7 @@ pub(super) fn user_and_password(key: &Key, arguments: usize, reader: &mut Reader
         let is_whole = user.is_some() && text.at(password.end()) == b')';
         let word = &text[password.content.clone()];
         let is_fields_name =
-            is_plain_word(word) && (word.len() < 6 || reader.names.classify(b"", word).is_some());
+            is_plain_word(word) && (word.len() < 5 || reader.names.classify(b"", word).is_some());
         let link = if is_whole && !is_fields_name { Link::Equals } else { Link::Nearby };
         out.value(&Key { sensitivity: Password, link, ..key.clone() }, Value::quoted(password.content));
     }

@@ -151,7 +151,9 @@ pub(super) fn glance(text: &[u8], found: &Range<usize>, kind: u16) -> bool {
         }
         next => AFTER_NAME.has(next) || !next.is_ascii(),
     };
-    is_followed && !(kind == DOUBTFUL_WORD && is_numbered(text, end))
+    let is_doubtful =
+        kind == DOUBTFUL_WORD || text.has(found.start, "sess") && end <= found.start + "sessionid".len();
+    is_followed && !(is_doubtful && is_numbered(text, end))
 }
 
 /// `autho` starts `authorization`, and also `author`.

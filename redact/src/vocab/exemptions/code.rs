@@ -237,7 +237,10 @@ fn is_lexeme(it: &Candidate<'_>) -> bool {
     it.is_quoted
         && it.name_ends("token")
         && it.key.link == Link::SpacedEquals
-        && (it.value.len() < 6 || !ALNUM.meets(it.value) || it.value[0] == b'$')
+        && it.key.sensitivity != Password
+        && (it.value.len() < 6 && !it.value.rest(1).contains(&b'@')
+            || !ALNUM.meets(it.value)
+            || it.value[0] == b'$')
 }
 
 fn is_type(it: &Candidate<'_>) -> bool {

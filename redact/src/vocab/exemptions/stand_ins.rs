@@ -202,8 +202,11 @@ fn is_reference(it: &Candidate<'_>) -> bool {
 
 /// `!secret name` and the alias `*db` say where to look.
 fn is_tag(it: &Candidate<'_>) -> bool {
-    let is_alias =
-        !it.is_quoted && it.value[0] == b'*' && DOTTED.covers(&it.value[1..]) && reads_as_words(it.word);
+    let is_alias = it.key.link != Link::Equals
+        && !it.is_quoted
+        && it.value[0] == b'*'
+        && DOTTED.covers(&it.value[1..])
+        && reads_as_words(it.word);
     is_alias
         || it.text.has_any(
             it.range.start,

@@ -2,7 +2,7 @@
 
 use super::traits::{DIGIT_FIRST, NAMED, WEAK};
 use super::{Candidate, MAX_LEN, exemptions};
-use crate::text::class::{ALNUM, Class, DIGIT, DOTTED, HEX, LETTER};
+use crate::text::class::{ALNUM, Class, DIGIT, DOTTED, HEX};
 use crate::text::wordiness::{is_odd, looks_generated, looks_like_password, looks_random, reads_as_words};
 use crate::text::words::is_plain_word;
 use crate::text::{Peek, find, lines};
@@ -83,7 +83,12 @@ fn is_unlike_password(it: &Candidate<'_>) -> bool {
     };
     let credentials =
         || it.value.rsplit(|&byte| byte == b' ').next().filter(|_| it.key.sensitivity != Password);
+    let is_code = it.key.link == Link::Equals
+        && it.name_ends("password")
+        && it.value.len() >= 6
+        && DIGIT.covers(it.value);
     (it.key.sensitivity == Likely || it.key.link == Link::Nearby)
+        && !is_code
         && (!is_odd(credentials().unwrap_or(it.value))
             || is_name()
             || it.value.contains(&b'{') && it.value.contains(&b'}'))
@@ -140,8 +145,10 @@ fn is_next_word(it: &Candidate<'_>) -> bool {
             || !looks_generated(it.value)
             || is_assignment(it.value);
     }
-    let is_marked =
-        is_odd(it.value) && ALNUM.has(it.value[0]) && !is_assignment(it.value) && !it.value.contains(&b'(');
+    let is_marked = is_odd(it.value)
+        && ALNUM.has(it.value[0])
+        && !is_assignment(it.value)
+        && (is_told || !it.value.contains(&b'('));
     let is_literal = it.is_quoted
         && text.before(it.range.start) != b'`'
         && !it.value.contains(&b' ') | !is_plain_word(it.name);
@@ -156,13 +163,16 @@ fn is_setting(it: &Candidate<'_>) -> bool {
     let is_heading = it.name.at(0).is_ascii_uppercase() && it.name.at(1).is_ascii_lowercase();
     let lead = text.skip_blanks_back(name.start);
     let is_comment = b"#*/\"`".contains(&text.before(lead))
-        || is_plain_word(&text[LETTER.start_within(text, lead, 16)..lead]);
+        || is_plain_word(&text[ALNUM.start_within(text, lead, 16)..lead]);
     let is_method = it.name.at(0).is_ascii_lowercase()
         && it.name.iter().filter(|byte| byte.is_ascii_uppercase()).count() > 2;
     let owns_line = starts_text(text, name.start)
         && lines::is_finished(text, it.range.end)
         && !(is_heading || is_comment || is_method);
-    let is_word = SETTING.covers(it.value) && it.value.len() > 2 && it.value.last() != Some(&b'.');
+    let is_directive =
+        it.is_named("requirepass") || it.is_named("masterauth") || it.name.len() > 2 && it.name_ends("pw");
+    let is_word =
+        (is_directive || SETTING.covers(it.value)) && it.value.len() > 2 && it.value.last() != Some(&b'.');
     text.has_before(text.skip_blanks_back(user), "login") || owns_line && is_word
 }
 
