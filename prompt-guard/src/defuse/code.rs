@@ -37,7 +37,14 @@ impl Code {
             let above = markdown[..block.start].rsplit('\n').nth(1).unwrap_or_default();
             markdown[block.clone()].trim_start().starts_with('>') && !above.trim_ascii().is_empty()
         };
-        agreed.blocks.retain(|block| is_among(block, &other.blocks) && !may_be_quoted(block));
+        // An indented line is code after a heading's underline, and text after a line that only looks like one.
+        let may_go_on = |block: &Range<usize>| {
+            let above = markdown[..block.start].rsplit('\n').nth(1).unwrap_or_default();
+            fence(&markdown[block.clone()]).is_none() && above.trim_ascii_end().ends_with(['-', '='])
+        };
+        agreed
+            .blocks
+            .retain(|block| is_among(block, &other.blocks) && !may_be_quoted(block) && !may_go_on(block));
         agreed.spans.retain(|span| is_among(span, &other.spans));
         agreed
     }

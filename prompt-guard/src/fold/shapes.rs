@@ -81,7 +81,8 @@ impl Shapes {
         }
         match specimen.may_begin_trace.then(|| trace::around(source, line, floor)).flatten() {
             Some((trace, last)) => {
-                let shape = mix(self.shape_of(source, trace), TRACE);
+                // Lines without words add nothing to a shape, so one frame alone must not share it with several lines.
+                let shape = mix(self.shape_of(source, trace), TRACE + u64::from(last.number > trace.number));
                 self.specimen(shape, source, trace).add(trace);
                 (line, self.last_trace_end) = (last, last.end + 1);
             }

@@ -71,31 +71,22 @@ impl<T: Copy> Scanner<T> {
     /// At one place, a random word comes first, then the marks, and then the other anchors.
     #[inline(always)]
     fn visit(&self, text: &[u8], window: &Window<'_>, visitor: &mut impl Visitor<T>) -> ControlFlow<()> {
-        let (mut kept, mut blocks, mut block, mut rare) = (window.kept, window.rare, 0, 0);
+        let (mut kept, mut rare) =
+            (window.kept.iter().map(|&place| usize::from(place)).peekable(), window.rare().peekable());
         loop {
-            if rare == 0 && blocks != 0 {
-                (block, blocks) = (blocks.trailing_zeros() as usize, blocks & (blocks - 1));
-                rare = window.marks[block] | window.random[block];
-            }
-            let next_rare =
-                if rare == 0 { usize::MAX } else { block * BLOCK + rare.trailing_zeros() as usize };
-            let (place, is_mark) = match kept.first().map(|&place| usize::from(place)) {
-                Some(place) if place < next_rare => {
-                    kept = &kept[1..];
-                    (place, false)
+            let before_rare = rare.peek().copied().unwrap_or(usize::MAX);
+            let (place, is_mark) = if let Some(place) = kept.next_if(|&place| place < before_rare) {
+                (place, false)
+            } else {
+                let Some(place) = rare.next() else { return ControlFlow::Continue(()) };
+                let is_in = |masks: &[u64]| masks[place / BLOCK] >> (place % BLOCK) & 1 == 1;
+                if let Some(tag) = self.random.filter(|_| is_in(window.random)) {
+                    visitor.visit(window.base + place - 1..window.base + place, tag)?;
                 }
-                _ if rare == 0 => return ControlFlow::Continue(()),
-                _ => {
-                    let bit = rare & rare.wrapping_neg();
-                    rare ^= bit;
-                    if let Some(tag) = self.random.filter(|_| window.random[block] & bit != 0) {
-                        visitor.visit(window.base + next_rare - 1..window.base + next_rare, tag)?;
-                    }
-                    if window.marks[block] & bit == 0 {
-                        continue;
-                    }
-                    (next_rare, true)
+                if !is_in(window.marks) {
+                    continue;
                 }
+                (place, true)
             };
             let around = window.bytes[place..].first_chunk().unwrap_or(&[0; _]);
             self.index.visit((text, (window.base + place).wrapping_sub(DELAY)), around, is_mark, visitor)?;

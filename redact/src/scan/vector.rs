@@ -8,7 +8,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
 use super::index::Chains;
-use super::masks::{BLOCK, DELAY, MAX_LANES, Masks, Places, TAIL, Tables, classify, combine};
+use super::masks::{BLOCK, DELAY, MAX_LANES, Masks, Places, TAIL, Tables, classify, combine, places};
 use super::queue::{LEAD, Queue};
 use crate::text::Peek;
 
@@ -26,9 +26,17 @@ pub(super) struct Window<'a> {
     /// Those that the queue has kept, in order.
     pub(super) kept: &'a [u16],
     /// A bit for each block that has a mark or a random word, and then the masks of each block.
-    pub(super) rare: u64,
+    rare: u64,
     pub(super) marks: &'a [u64],
     pub(super) random: &'a [u64],
+}
+
+impl Window<'_> {
+    /// The places of its marks and random words, in order.
+    #[inline(always)]
+    pub(super) fn rare(&self) -> impl Iterator<Item = usize> {
+        places(0, self.rare).flat_map(|block| places(block * BLOCK, self.marks[block] | self.random[block]))
+    }
 }
 
 const fn bytes_of(blocks: usize) -> usize {

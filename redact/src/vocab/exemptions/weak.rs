@@ -162,15 +162,15 @@ fn is_setting(it: &Candidate<'_>) -> bool {
     let user = text.skip_back(text.skip_blanks_back(name.start), 64, |byte| byte > b' ');
     let is_heading = it.name.at(0).is_ascii_uppercase() && it.name.at(1).is_ascii_lowercase();
     let lead = text.skip_blanks_back(name.start);
-    let is_comment = b"#*/\"`".contains(&text.before(lead))
+    let is_directive =
+        it.is_named("requirepass") || it.is_named("masterauth") || it.name.len() > 2 && it.name_ends("pw");
+    let is_comment = !is_directive && b"#*/\"`".contains(&text.before(lead))
         || is_plain_word(&text[ALNUM.start_within(text, lead, 16)..lead]);
     let is_method = it.name.at(0).is_ascii_lowercase()
         && it.name.iter().filter(|byte| byte.is_ascii_uppercase()).count() > 2;
     let owns_line = starts_text(text, name.start)
         && lines::is_finished(text, it.range.end)
         && !(is_heading || is_comment || is_method);
-    let is_directive =
-        it.is_named("requirepass") || it.is_named("masterauth") || it.name.len() > 2 && it.name_ends("pw");
     let is_word =
         (is_directive || SETTING.covers(it.value)) && it.value.len() > 2 && it.value.last() != Some(&b'.');
     text.has_before(text.skip_blanks_back(user), "login") || owns_line && is_word
