@@ -128,7 +128,9 @@ fn hidden(text: &str) -> impl Iterator<Item = Range<usize>> {
             let c = text[start..].chars().next()?;
             at = start + c.len_utf8();
             if is_invisible(c) && !is_spelling(&text[..start], c, &text[at..]) {
-                at = terminal::sequence_len(&text[start..]).map_or(at, |len| start + len);
+                // JSON leaves a C1 control unescaped, and its sequence must not take the string's syntax with it.
+                let is_own = |&len: &usize| c.is_ascii() || !text[start..start + len].contains(['"', '\\']);
+                at = terminal::sequence_len(&text[start..]).filter(is_own).map_or(at, |len| start + len);
                 return Some(start..at);
             }
         }

@@ -54,12 +54,15 @@ impl Code {
         let may_have_table = markdown.lines().any(|line| {
             line.contains('-') && line.contains([':', '|']) && line.chars().all(|c| "-:|> \t".contains(c))
         });
+        let may_have_footnote = markdown.contains("[^");
         let goes_on_in_prose = |line: &str| line.trim_start_matches([' ', '>']).starts_with(begins_no_block);
         self.spans.retain(|span| {
             let text = &markdown[span.clone()];
             let crosses_cells = may_have_table && text.replace(r"\\|", "|").replace(r"\|", "").contains('|');
             let crosses_blocks = text.lines().skip(1).any(|line| may_have_table || !goes_on_in_prose(line));
+            let may_end_label = may_have_footnote && text.contains("]:");
             !crosses_cells
+                && !may_end_label
                 && !crosses_blocks
                 && text.len() - text.trim_start_matches('`').len() <= MAX_BACKTICKS
         });

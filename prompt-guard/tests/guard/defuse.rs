@@ -217,6 +217,7 @@ const FRAGMENTS: &[&str] = &[
 
 #[test]
 fn any_answer_is_inert_to_another_renderer() {
+    answer_is_inert("[^a[`b]: see @ad `\n", 9);
     answer_is_inert("<\n.\n|-\n\t&\n-\n    é @ad\na", 9);
     let mut rng = Rng::with_seed(1);
     for _ in 0..5_000 {

@@ -222,6 +222,7 @@ fn any_lines(rng: &mut Rng) -> String {
 #[test]
 fn every_line_is_kept_in_its_place_or_named() {
     let mut rng = Rng::with_seed(5);
+    folding_holds::json_stays_valid(&vec![serde_json::json!({"message": "\u{9b}"}); 9], 90);
     folding_holds::lines_are_kept_or_named(&"some words here #0 a()\n,\n".repeat(4), 72);
     (0..600).for_each(|_| folding_holds::lines_are_kept_or_named(&any_lines(&mut rng), rng.usize(30..3_000)));
 }
