@@ -123,7 +123,11 @@ impl Walk {
                 (b'"', _) => return self.field(text),
                 (b')' | b']' | b'}', _) => return Some(self.close(self.at + 1)),
                 (b'/', b'>') => return Some(self.close(self.at + 2)),
-                (b'<', b'/') => return Some(self.close(NAME.end(text, self.at + 2) + 1)),
+                (b'<', b'/') => {
+                    return Some(
+                        self.close(text.skip_at_most(NAME.end(text, self.at + 2), 1, |byte| byte == b'>')),
+                    );
+                }
                 (b'>', _) => self.at += 1,
                 (b'#', _) | (b'/', b'/') if is_space(text.before(self.at)) => {
                     self.next_line(reader, before)?

@@ -94,9 +94,10 @@ pub(crate) fn after_name(text: &[u8], name: &Range<usize>, after: usize) -> Opti
         // An Erlang tuple, as RabbitMQ prints its settings in a crash report.
         b',' if text.before(name.start) == b'{' => Some((Link::Comparison, next + 1)),
         // What PHP serializes has its length first.
-        b';' if is_quoted && text.has(next, ";s:") => {
-            Some((Link::Equals, DIGIT.end_within(text, next + 3, 6) + 1))
-        }
+        b';' if is_quoted && text.has(next, ";s:") => Some((
+            Link::Equals,
+            text.skip_at_most(DIGIT.end_within(text, next + 3, 6), 1, |byte| byte == b':'),
+        )),
         0 if is_flag => Some((Link::Argument, next + 1)),
         byte if is_flag && (next > after || is_break(byte)) && !text.has(next, "for ") => {
             Some((Link::Argument, next))

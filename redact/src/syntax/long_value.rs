@@ -181,7 +181,10 @@ fn unclosed(key: &Key, rest: Range<usize>, found: &mut Found<'_>) -> usize {
 /// The text of an XML element, which may be CDATA or stand on lines of its own.
 pub(super) fn element(reader: &mut Reader<'_>, key: &Key, at: usize, found: &mut Found<'_>) -> End {
     let (text, start) = (reader.text, reader.text.skip_blanks(at));
-    let tag_end = |tag: usize| text.skip_at_most(tag, 96, |byte| byte != b'>' && !is_break(byte)) + 1;
+    let tag_end = |tag: usize| {
+        let end = text.skip_at_most(tag, 96, |byte| byte != b'>' && !is_break(byte));
+        end + usize::from(text.at(end) == b'>')
+    };
     if text.has(start, "<![CDATA[") {
         let start = start + "<![CDATA[".len();
         let end = (start..)
@@ -193,7 +196,7 @@ pub(super) fn element(reader: &mut Reader<'_>, key: &Key, at: usize, found: &mut
     let end = text.skip(start, |byte| byte != b'<' && !is_break(byte));
     if text.has(end, "</") {
         found(key, Value::quoted(start..text.skip_back(end, end - start, is_blank)));
-        return End::At(tag_end(end).min(lines::next(text, end)));
+        return End::At(tag_end(end));
     } else if lines::ends_at(text, start) || end == start {
         return End::Opens(start);
     }

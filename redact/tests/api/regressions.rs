@@ -9,6 +9,9 @@ use crate::support::assert_masks;
 const INPUTS: &[&[u8]] = &[
     b"Authorization:\n  DB_PASSWORD=correct horse battery\n",
     b"pwd:\n  - \n",
+    b"\"pwd\";s:\na1\n",
+    b"<key>Passw</\n<string>0</s<key>Passw\n",
+    b"<pwd><a></\n<b>0</b>\n",
     br#"Cookie:{"s":k"#,
     b"a long line with an escape \\\\data:\n\nb\npassword=EXAMPLE_ONLY in @}\n",
     b"| password | \" a\" |",
