@@ -7,7 +7,7 @@
 //! | What is the next line, without its margin? | [`reader`], with [`margin`] |
 //! | Is this place inside a string, and which string goes on from there? | [`strings`], [`siblings`] |
 //! | What ties this name to a value? | [`link`] |
-//! | Where does the value end? | [`value`], with [`word`] and [`header`] |
+//! | Where does the value end? | [`value`], with [`word`], [`phrase`] and [`header`] |
 //! | What are the fields of this record, the cells of this row, the arguments of this command? | [`fields`], [`cells`], [`arguments`] |
 //! | Is this a JSON document? | [`json`] |
 //!
@@ -31,6 +31,7 @@ pub(crate) mod json;
 pub(crate) mod link;
 mod long_value;
 pub(crate) mod margin;
+mod phrase;
 pub(crate) mod reader;
 pub(crate) mod siblings;
 pub(crate) mod strings;
