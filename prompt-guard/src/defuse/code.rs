@@ -32,15 +32,14 @@ impl Code {
         let is_among = |range: &Range<usize>, others: &[Range<usize>]| {
             others.binary_search_by_key(&(range.start, range.end), |other| (other.start, other.end)).is_ok()
         };
+        let above = |block: &Range<usize>| markdown[..block.start].rsplit('\n').nth(1).unwrap_or_default();
         // markdown-it lets a quotation go on at a `>` however far it is indented.
         let may_be_quoted = |block: &Range<usize>| {
-            let above = markdown[..block.start].rsplit('\n').nth(1).unwrap_or_default();
-            markdown[block.clone()].trim_start().starts_with('>') && !above.trim_ascii().is_empty()
+            markdown[block.clone()].trim_start().starts_with('>') && !above(block).trim_ascii().is_empty()
         };
         // An indented line is code after a heading's underline, and text after a line that only looks like one.
         let may_go_on = |block: &Range<usize>| {
-            let above = markdown[..block.start].rsplit('\n').nth(1).unwrap_or_default();
-            fence(&markdown[block.clone()]).is_none() && above.trim_ascii_end().ends_with(['-', '='])
+            fence(&markdown[block.clone()]).is_none() && above(block).trim_ascii_end().ends_with(['-', '='])
         };
         agreed
             .blocks

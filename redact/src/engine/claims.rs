@@ -28,6 +28,7 @@ pub(super) struct Claimed<'a> {
 /// shows to be an id.
 #[inline]
 pub(super) fn record(engine: &Engine, text: &[u8], span: Span, spans: &mut Vec<Span>) {
+    debug_assert!(span.end <= text.len() || span.start >= span.end, "a claim reaches past its text");
     let is_evidence = || {
         span.rule == RuleId::UnlistedToken
             && (evidence::is_labelled(text, span.start)
@@ -60,7 +61,9 @@ impl Claimed<'_> {
 
     #[inline]
     fn mask(&mut self, span: Span) {
-        record(self.engine, self.text, span, self.spans);
+        if span.end <= self.text.len() {
+            record(self.engine, self.text, span, self.spans);
+        }
     }
 }
 

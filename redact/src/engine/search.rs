@@ -69,9 +69,10 @@ impl Room {
                 end = part_end(read.seen);
             }
         }
-        if undecided.take_if(|anchor| *anchor >= end).is_none() && undecided.is_some() {
+        if undecided.is_some_and(|anchor| anchor < end) {
             return last;
         }
+        *undecided = None;
         reads.retain(|read| read.start < end);
         self.spans.retain(|span| span.start < end);
         end

@@ -294,9 +294,8 @@ fn is_bare_item(text: &[u8], key: &Key, start: usize) -> bool {
 
 fn bare(reader: &mut Reader<'_>, key: &Key, start: usize, within: Within, found: &mut Found<'_>) -> usize {
     let text = reader.text;
-    let is_header = !matches!(key.link, Link::Blank | Link::Nearby | Link::Statement | Link::Comparison);
     if key.sensitivity == Authorization
-        && is_header
+        && !key.link.is_weak()
         && let after @ 1.. = header::after_scheme(text, start) - start
     {
         let key = Key { sensitivity: Credential, link: Link::Argument, ..key.clone() };

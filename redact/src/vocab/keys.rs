@@ -199,6 +199,15 @@ pub(crate) static SCHEMES: WordSet = WordSet::new(
 pub(crate) static USER_PAIRS: WordSet =
     WordSet::new("auth credential credentials creds authentication login authenticate");
 
+/// These users have a slash before their password, where others have a colon.
+pub(crate) const SLASHED_USERS: &[&str] = &["neo4j/"];
+
+/// These end too many words to be looked for alone, so each is found together with the word before it.
+pub(crate) const COMMON_WORDS: [&str; 4] = ["id", "code", "team", "material"];
+
+/// No sentence has one of these, so the word after it is its value, whatever that holds.
+pub(crate) static DIRECTIVES: WordSet = WordSet::new("requirepass masterauth");
+
 /// A function with one of these words in its name may be given a secret.
 pub(crate) static CREDENTIAL_CALLS: WordSet =
     WordSet::new("auth credential credentials creds authentication login token secret hmac encrypt");

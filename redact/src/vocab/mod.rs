@@ -98,3 +98,10 @@ pub(crate) enum Link {
     /// The value is any literal of the same statement, so it has to look very much like one.
     Statement,
 }
+
+impl Link {
+    /// Whether it alone does not show that the value is the name's.
+    pub(crate) fn is_weak(self) -> bool {
+        matches!(self, Self::Comparison | Self::Blank | Self::Nearby | Self::Statement)
+    }
+}

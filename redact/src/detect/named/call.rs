@@ -109,17 +109,20 @@ fn next_argument(key: &Key, after_comma: usize, reader: &mut Reader<'_>, out: &m
         && (key.quote.is_none() && !is_constant
             || value.len() < 2
             || value.iter().any(|byte| b" _.-/".contains(byte)));
-    let is_token = looks_generated(value)
-        && (looks_random(value) || ALNUM.covers(value) && DIGIT.meets(value) && value.len() >= 16)
-        || key.sensitivity.is_sure()
-            && looks_like_password(value)
-            && (!looks_generated(value) || name.contains(&b'-'));
+    let is_generated = looks_generated(value);
+    let is_token = is_generated
+        && (looks_random(value) || ALNUM.covers(value) && DIGIT.meets(value) && value.len() >= 16);
+    // What is generated may be an id, unless the name is a header's.
+    let is_password =
+        key.sensitivity.is_sure() && (!is_generated || name.contains(&b'-')) && looks_like_password(value);
     let is_entry = key.quote.is_some()
         && key.sensitivity.is_sure()
         && starts_entry(text, lead)
         && b",)".contains(&next)
         && !ends_with_words(value, name);
-    if !matches!(next, b':' | b'=') && (is_header || is_entry || is_pair && !is_worded || is_token) {
+    if !matches!(next, b':' | b'=')
+        && (is_header || is_entry || is_pair && !is_worded || is_token || is_password)
+    {
         value::read(reader, &key.linked(Link::Equals), open, Within::Text, &mut |key, value| {
             out.value(key, value)
         });

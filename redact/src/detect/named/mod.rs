@@ -32,7 +32,7 @@ use crate::text::escapes::Spelling;
 use crate::text::wordiness::is_odd;
 use crate::text::words::words_backwards;
 use crate::text::{Peek, find, lines};
-use crate::vocab::keys::{PARAMETERS, Sensitivity, USER_PAIRS};
+use crate::vocab::keys::{PARAMETERS, SLASHED_USERS, Sensitivity, USER_PAIRS};
 use crate::vocab::names::MAX_NAME_LEN;
 use crate::vocab::prose::starts_text;
 use crate::vocab::records::NAMED;
@@ -89,14 +89,7 @@ impl Detector for Named {
         let text = reader.text;
         let name = match &hit.string {
             Some(string) if hit.row != ESCAPE && string.content.end > hit.found.end + MAX_NAME_LEN => return,
-            // That is a name with its value, and has been searched as a text.
-            Some(string)
-                if hit.row != ESCAPE
-                    && text[hit.found.end.min(string.content.end - 1)..string.content.end - 1]
-                        .contains(&b'=') =>
-            {
-                return;
-            }
+            Some(string) if hit.row != ESCAPE && holds_value(text, string, hit.found.end) => return,
             Some(string) => Name { range: string.content.clone(), quote: Some(string.quote) },
             None if hit.row == ESCAPE => return,
             None => {
@@ -157,6 +150,12 @@ impl Detector for Named {
         state.records.reset();
         state.table.reset();
     }
+}
+
+/// Whether a string goes on from a name at `at` to its value. Then it is no name, and has been searched as a text.
+fn holds_value(text: &[u8], string: &Quoted, at: usize) -> bool {
+    let last = string.content.end - 1;
+    text[at.min(last)..last].contains(&b'=')
 }
 
 /// The field that has the name as its value, as `name` has in `name: /prod/db/password`.
@@ -292,8 +291,7 @@ fn value(records: &mut record::Walks, key: &Key, at: usize, reader: &mut Reader<
             nearby::word_below(&key, end, reader, out);
         }
         End::Opens(_) if key.link == Link::Argument && key.quote.is_some() => {}
-        End::Opens(_) | End::Below(_)
-            if matches!(key.link, Link::Blank | Link::Nearby | Link::Statement | Link::Comparison) => {}
+        End::Opens(_) | End::Below(_) if key.link.is_weak() => {}
         End::Opens(content) if takes_pair && text.before(content) == b'(' => {
             call::user_and_password(&key, content, reader, out)
         }
@@ -316,7 +314,7 @@ fn value(records: &mut record::Walks, key: &Key, at: usize, reader: &mut Reader<
 /// The password of `user:password`.
 fn password_of_pair(text: &[u8], value: Range<usize>) -> Option<Range<usize>> {
     let colon = text.skip_at_most(value.start, value.len().min(64), |byte| DOTTED.has(byte) || byte == b'@');
-    let is_joint = || text[colon] == b':' || text[colon] == b'/' && text.has(value.start, "neo4j/");
+    let is_joint = || text[colon] == b':' || text[colon] == b'/' && text.has_any(value.start, SLASHED_USERS);
     let password = text.get(colon + 1..value.end).filter(|_| colon > value.start && is_joint())?;
     (password.len() >= 4
         && password[0] != b'/'

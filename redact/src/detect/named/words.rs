@@ -10,7 +10,7 @@ use crate::syntax::link::{self, told_for};
 use crate::text::Peek;
 use crate::text::class::{Class, DIGIT, HEX, LETTER, is_blank, is_break};
 use crate::text::words::{WordMap, is_plain_word, words_backwards};
-use crate::vocab::keys::{OTHER_CALLS, PARAMETERS, ROWS, STEMS, Sensitivity};
+use crate::vocab::keys::{COMMON_WORDS, OTHER_CALLS, PARAMETERS, ROWS, STEMS, Sensitivity};
 use crate::vocab::prose::{FILLERS, OWNERS};
 use crate::vocab::records;
 
@@ -109,7 +109,7 @@ fn spellings(after: &'static str, word: &'static str) -> Vec<Cow<'static, [u8]>>
             vec![word.to_owned(), word[..first].to_uppercase() + &word[first..], word.to_uppercase()];
         cases.dedup();
         return cases.into_iter().map(|case| case.into_bytes().into()).collect();
-    } else if !matches!(word, "id" | "code" | "team" | "material") {
+    } else if !COMMON_WORDS.contains(&word) {
         return vec![word.as_bytes().into()];
     }
     let leads = after.split_ascii_whitespace();

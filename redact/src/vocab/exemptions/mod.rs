@@ -100,8 +100,7 @@ pub(crate) fn applies(text: &[u8], key: &Key, range: Range<usize>, is_quoted: bo
         return false;
     }
     let (has_digit, is_punctuated) = (DIGIT.meets(word), !ALNUM.covers(word));
-    let is_weak = !key.sensitivity.is_sure()
-        || matches!(key.link, Link::Comparison | Link::Blank | Link::Nearby | Link::Statement);
+    let is_weak = !key.sensitivity.is_sure() || key.link.is_weak();
     let named = [(true, traits::NAMED), (!is_quoted, traits::BARE), (is_weak, traits::WEAK)];
     let own = [
         (!has_digit, traits::NO_DIGIT),

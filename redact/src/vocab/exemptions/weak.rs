@@ -6,6 +6,7 @@ use crate::text::class::{ALNUM, Class, DIGIT, DOTTED, HEX};
 use crate::text::wordiness::{is_odd, looks_generated, looks_like_password, looks_random, reads_as_words};
 use crate::text::words::is_plain_word;
 use crate::text::{Peek, find, lines};
+use crate::vocab::keys::DIRECTIVES;
 use crate::vocab::keys::Sensitivity::{Credential, Doubtful, Likely, Password, Phrase, Pin};
 use crate::vocab::prose::{TYPE_NAMES, is_message_word, starts_text};
 use crate::vocab::{Link, evidence};
@@ -162,8 +163,7 @@ fn is_setting(it: &Candidate<'_>) -> bool {
     let user = text.skip_back(text.skip_blanks_back(name.start), 64, |byte| byte > b' ');
     let is_heading = it.name.at(0).is_ascii_uppercase() && it.name.at(1).is_ascii_lowercase();
     let lead = text.skip_blanks_back(name.start);
-    let is_directive =
-        it.is_named("requirepass") || it.is_named("masterauth") || it.name.len() > 2 && it.name_ends("pw");
+    let is_directive = DIRECTIVES.has(it.name) || it.name.len() > 2 && it.name_ends("pw");
     let is_comment = !is_directive && b"#*/\"`".contains(&text.before(lead))
         || is_plain_word(&text[ALNUM.start_within(text, lead, 16)..lead]);
     let is_method = it.name.at(0).is_ascii_lowercase()
