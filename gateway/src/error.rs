@@ -6,6 +6,7 @@
 pub enum Error {
     /// The settings cannot be used.
     #[error("{place}: {problem}")]
+    #[non_exhaustive]
     Settings {
         /// The table or key, such as `servers.shop`.
         place: String,
@@ -13,10 +14,15 @@ pub enum Error {
         problem: String,
     },
     /// The text is not a lock file that this release reads.
-    #[error("{0}")]
-    Lock(String),
+    #[error("{problem}")]
+    #[non_exhaustive]
+    Lock {
+        /// What is wrong with it.
+        problem: String,
+    },
     /// A server could not be asked for its tools.
     #[error("the server {server} {problem}")]
+    #[non_exhaustive]
     Server {
         /// Its name in the settings.
         server: String,
@@ -24,8 +30,12 @@ pub enum Error {
         problem: String,
     },
     /// The ledger cannot be opened.
-    #[error("{0}")]
-    Ledger(String),
+    #[error("{problem}")]
+    #[non_exhaustive]
+    Ledger {
+        /// Why not.
+        problem: String,
+    },
 }
 
 impl Error {

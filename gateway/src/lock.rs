@@ -21,9 +21,13 @@ pub(crate) fn digest(mut value: Value) -> String {
 }
 
 /// One tool, as its server describes it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Definition(Entry);
+
+/// A definition's stored form. It is private, so that it is only ever read under the lock file's version.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Definition {
+struct Entry {
     digest: String,
     definition: OrderedJson,
 }
@@ -32,40 +36,44 @@ impl Definition {
     /// Each string is redacted by itself. As a whole, a schema with a property named `password` would lose its type.
     pub(crate) fn new(listed: &OrderedJson, redactor: &Redactor) -> Option<Self> {
         let redacted = wire::map_strings(&listed.to_string(), |text| redactor.redact(text).into_owned());
-        Some(Self {
-            digest: digest(listed.clone().into()),
-            definition: serde_json::from_str(&redacted).ok()?,
-        })
+        let definition = serde_json::from_str(&redacted).ok()?;
+        Some(Self(Entry { digest: digest(listed.clone().into()), definition }))
     }
 
     /// The digest of all that the server said, before redaction.
     pub(crate) fn digest(&self) -> &str {
-        &self.digest
+        &self.0.digest
     }
 
     /// All that the server said, redacted.
     pub fn json(&self) -> &OrderedJson {
-        &self.definition
+        &self.0.definition
     }
 
     pub(crate) fn members(&self) -> BTreeMap<String, OrderedJson> {
-        serde_json::from_str(&self.definition.to_string()).unwrap_or_default()
+        serde_json::from_str(&self.0.definition.to_string()).unwrap_or_default()
     }
 }
 
 /// The definitions that are pinned. It prints as the text of a lock file, and parses from that.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Lock {
-    pub(crate) servers: Pinned,
+    pub(crate) servers: ByTool<Definition>,
 }
 
-type Pinned = BTreeMap<String, BTreeMap<String, Definition>>;
+/// By the server's name, and then the tool's.
+type ByTool<T> = BTreeMap<String, BTreeMap<String, T>>;
+
+fn map_tools<T, U>(servers: ByTool<T>, change: fn(T) -> U) -> ByTool<U> {
+    let each = |tools: BTreeMap<_, _>| tools.into_iter().map(|(name, it)| (name, change(it))).collect();
+    servers.into_iter().map(|(server, tools)| (server, each(tools))).collect()
+}
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Stored<T> {
+struct Stored {
     version: u64,
-    servers: T,
+    servers: ByTool<Entry>,
 }
 
 impl Lock {
@@ -91,23 +99,24 @@ impl FromStr for Lock {
             version: u64,
         }
         let text = text.trim_start_matches('\u{feff}');
-        let damaged = |error: serde_json::Error| {
-            Error::Lock(format!("not a lock file, at line {}, column {}", error.line(), error.column()))
+        let damaged = |error: serde_json::Error| Error::Lock {
+            problem: format!("not a lock file, at line {}, column {}", error.line(), error.column()),
         };
         match serde_json::from_str(text).map_err(damaged)? {
             Versioned { version: VERSION } => {
-                Ok(Self { servers: serde_json::from_str::<Stored<Pinned>>(text).map_err(damaged)?.servers })
+                let Stored { servers, .. } = serde_json::from_str(text).map_err(damaged)?;
+                Ok(Self { servers: map_tools(servers, Definition) })
             }
-            Versioned { version } => {
-                Err(Error::Lock(format!("it has version {version}; this release reads version {VERSION}")))
-            }
+            Versioned { version } => Err(Error::Lock {
+                problem: format!("it has version {version}; this release reads version {VERSION}"),
+            }),
         }
     }
 }
 
 impl fmt::Display for Lock {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let stored = Stored { version: VERSION, servers: &self.servers };
+        let stored = Stored { version: VERSION, servers: map_tools(self.servers.clone(), |it| it.0) };
         writeln!(f, "{}", serde_json::to_string_pretty(&stored).map_err(|_| fmt::Error)?)
     }
 }

@@ -173,7 +173,7 @@ impl Declared<'_> {
 
 impl Settings {
     /// The level in force. It is never above R4, since a grant would outlive a change of its tool.
-    pub fn level(&self) -> Level {
+    pub(crate) fn level(&self) -> Level {
         self.level.min(Level::R4)
     }
 

@@ -72,7 +72,8 @@ impl<C: Catalog> Desk<C> {
         policy: &Policy<C>,
         redactor: &Redactor,
     ) -> Result<Self, Error> {
-        let gate = (approvals.open)(builder(policy, redactor)).map_err(Error::Ledger)?;
+        let gate =
+            (approvals.open)(builder(policy, redactor)).map_err(|problem| Error::Ledger { problem })?;
         Ok(Self {
             approvals,
             policy: policy.clone(),

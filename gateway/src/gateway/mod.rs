@@ -100,8 +100,8 @@ impl<C: DeclaredCatalog> GatewayBuilder<C> {
             Some(built.map(|limiter| (name, limiter)).map_err(|cause| Error::at("calls_per_minute", cause)))
         };
         let desk = toolbox.can_write().then(|| {
-            let approvals =
-                approvals.ok_or_else(|| Error::Ledger("a write needs a ledger and approvers".into()))?;
+            let approvals = approvals
+                .ok_or_else(|| Error::Ledger { problem: "a write needs a ledger and approvers".into() })?;
             Desk::open(approvals, &toolbox.policy, &host.redactor)
         });
         Ok(Gateway {
