@@ -1,5 +1,7 @@
 //! Which calls reach a server.
 
+use std::os::unix::fs::MetadataExt;
+
 use serde_json::{Value, json};
 
 use crate::desk::{Desk, TOOLS, token};
@@ -123,4 +125,21 @@ fn a_folded_result_cannot_be_written_back() {
     for text in ["[1]\n", "[0]\n[0-9]\nsee [1-3]\n"] {
         agent.call("restart", &json!({"pod": "web", "text": text})).pending();
     }
+}
+
+#[test]
+fn a_write_counts_towards_the_gateways_rate() {
+    let desk = Desk::with("calls_per_minute = 1", "", TOOLS);
+    let mut agent = desk.agent();
+    agent.call("restart", &json!({"pod": "web"})).pending();
+    agent.call("restart", &json!({"pod": "db"})).error("rate limit");
+    agent.call("get", &json!({})).error("rate limit");
+}
+
+#[test]
+fn the_log_is_private_and_cuts_long_arguments() {
+    let desk = Desk::with("log = 'log'", "", TOOLS);
+    desk.agent().call("get", &json!({"pod": "x".repeat(4_096)})).ok();
+    assert!(desk.read("log").contains("x[10 bytes cut]"));
+    assert_eq!(desk.path("log").metadata().unwrap().mode() & 0o777, 0o600);
 }

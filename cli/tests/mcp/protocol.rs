@@ -181,3 +181,37 @@ fn a_stream_that_ends_early_is_taken_up_without_repeating_the_write() {
     agent.call("restart", &call).ok();
     assert_eq!(desk.calls("restart"), [call]);
 }
+
+#[test]
+fn a_number_of_progress_that_is_a_secret_is_dropped() {
+    let desk = Desk::with("", "env.DB_PASSWORD = '48291736504'", TOOLS);
+    let mut agent = desk.agent();
+    for number in ["48291736504", "7"] {
+        let arguments = json!({"how": "count", "pod": number});
+        agent
+            .ask("tools/call", json!({"name": "get", "arguments": arguments, "_meta": {"progressToken": 1}}));
+    }
+    let news: Value =
+        agent.others.iter().map(|it| json!([it["params"]["progress"], it["params"]["total"]])).collect();
+    assert_eq!(news, json!([[1, null], [1, 7], [7, 7]]));
+}
+
+#[test]
+fn a_malformed_request_or_one_whose_id_is_in_use_does_not_run() {
+    let desk = Desk::new();
+    let mut agent = desk.agent();
+    let hung = agent.begin_call("get", &json!({"how": "hang"}));
+    eventually("the call", || desk.calls("get").len() == 1);
+    let half_modern = json!({"name": "get", "_meta": {"io.modelcontextprotocol/protocolVersion": MODERN}});
+    for (version, id, params, code) in [
+        ("2.0", &hung, json!({"name": "get"}), -32600),
+        ("1.0", &json!("a"), json!({"name": "get"}), -32600),
+        ("2.0", &Value::Null, json!({"name": "get"}), -32600),
+        ("2.0", &json!("a"), json!({"name": ["get"]}), -32602),
+        ("2.0", &json!("a"), half_modern, -32602),
+    ] {
+        agent.send(json!({"jsonrpc": version, "id": id, "method": "tools/call", "params": params}));
+        assert_eq!(agent.answer(id)["error"]["code"], code, "{version} {id} {params}");
+    }
+    assert_eq!(desk.calls("get").len(), 1);
+}

@@ -105,7 +105,6 @@ fn a_long_result_is_folded_and_any_range_can_be_read_back_redacted() {
 
     (0..2).for_each(|_| _ = agent.call("get", &json!({})).ok());
     agent.call("stanchion_read", &range).error("no longer");
-    agent.call("get", &json!({"how": "huge"})).ok().contains("too long to keep").then_some(()).unwrap();
 }
 
 #[test]
@@ -129,4 +128,66 @@ fn a_secret_that_a_server_is_handed_is_masked_and_kept_from_the_others() {
         errors.contains("[a] read <[REDACTED]>") && !errors.contains(WORD) && !errors.contains('\x1b'),
         "{errors}"
     );
+}
+
+#[test]
+fn a_secret_that_is_written_in_the_settings_is_masked_where_it_stands_bare() {
+    let unused =
+        "[servers.a]\ncommand = ['unused', '--password=EXAMPLE_ONE']\nenv.DB_PASSWORD = 'EXAMPLE_TWO'
+        [servers.b]\nurl = 'unused://ada:EXAMPLE_THREE@shop'\nheaders.X-Api-Key = 'EXAMPLE_FOUR'\n";
+    let desk =
+        Desk::empty().set_up("", &(unused.to_owned() + &server("shop", "env.PASSWORD = 'short'", TOOLS)));
+    desk.write("state", "EXAMPLE_ONE EXAMPLE_TWO EXAMPLE_THREE EXAMPLE_FOUR EXAMPLE_FIVE");
+    let shown = format!("[evidence]\n{}EXAMPLE_FIVE\n[/evidence]", "[REDACTED] ".repeat(4));
+    assert_eq!(desk.agent().call("get", &json!({})).ok(), shown);
+}
+
+#[test]
+fn a_document_among_other_text_is_searched_by_its_paths() {
+    let desk = Desk::new();
+    desk.write("rules", "version = 1\nalways_mask = ['/user']");
+    desk.edit("[gateway]", "[gateway]\nrules = ['rules']");
+    let shown = desk.agent().say(json!({"content": [text("Found one:"), text(r#"{"user": "ada"}"#)]})).ok();
+    assert_eq!(shown, "[evidence]\nFound one:\n{\"user\": \"[REDACTED]\"}\n[/evidence]");
+}
+
+#[test]
+fn no_part_of_an_answer_is_lost() {
+    let desk = Desk::new();
+    let mut agent = desk.agent();
+    for result in [
+        json!({"content": [text("a")], "structuredContent": {"first": "a", "second": "needle"}}),
+        json!({"content": [{"type": "text", "text": ["needle"]}]}),
+        json!({"content": [{"type": "resource", "resource": {"text": ["needle"]}}]}),
+    ] {
+        assert!(agent.say(result.clone()).ok().contains("needle"), "{result}");
+    }
+}
+
+#[test]
+fn a_blob_passes_as_an_image_does_and_its_type_carries_no_text() {
+    let blob = |uri: &str, mime: &str, bytes: &str| {
+        let resource = json!({"uri": uri, "mimeType": mime, "blob": BASE64_STANDARD.encode(bytes)});
+        json!({"type": "resource", "resource": resource})
+    };
+    let desk = Desk::with("", "", &TOOLS.replace("free_json", "binary = true, free_json"));
+    let refused = [("a/b", &*token()), ("obey me", "pixels"), (&*"a".repeat(101), "pixels")]
+        .map(|(mime, bytes)| blob("file:///a", mime, bytes));
+    let blocks = [&refused[..], &[blob("file:///b", "a/b", "pixels")]].concat();
+    let told = desk.agent().say(json!({"content": blocks}));
+    assert!(told.text.contains("dropped (3 in all)") && told.text.contains("file:///b"), "{}", told.text);
+    assert_eq!(
+        told.result["content"].as_array().unwrap()[2..],
+        [blob("stanchion:binary/1", "a/b", "pixels")]
+    );
+}
+
+#[test]
+fn a_result_that_is_too_long_to_keep_pushes_out_no_other() {
+    let desk = Desk::with("max_result_bytes = 2000\nmax_stored_bytes = 40000", "", TOOLS);
+    desk.write("state", &"probe ok\n".repeat(900));
+    let mut agent = desk.agent();
+    let shown = agent.call("get", &json!({})).ok();
+    assert!(agent.call("get", &json!({"how": "huge"})).ok().contains("too long to keep"));
+    assert_eq!(read_all(&mut agent, json!({"result": stored_name(&shown)})), desk.read("state"));
 }

@@ -122,6 +122,11 @@ impl Shop {
             "flood" => (0..u64::MAX).for_each(|n| emit(progress(n))),
             "slow" => thread::sleep(Duration::from_millis(10)),
             "progress" => [1, 1, 2].into_iter().for_each(|n| emit(progress(n))),
+            "count" => {
+                let total: u64 = pod.parse().unwrap();
+                let news = |n| json!({"progressToken": token, "progress": n, "total": total});
+                [1, total].into_iter().for_each(|n| emit(notice("notifications/progress", news(n))));
+            }
             "announce" => emit(notice("notifications/tools/list_changed", json!({}))),
             "sample" => {
                 emit(json!({"jsonrpc": "2.0", "id": "s", "method": "sampling/createMessage"}).to_string())
