@@ -14,6 +14,9 @@ mod keys;
 #[path = "approval/ledgers.rs"]
 mod ledgers;
 #[cfg(unix)]
+#[path = "approval/output.rs"]
+mod output;
+#[cfg(unix)]
 #[path = "approval/released.rs"]
 mod released;
 #[cfg(unix)]
@@ -174,6 +177,7 @@ fn sign_shows_the_proposal_and_signs_only_on_yes() {
         assert_eq!((code, out.is_empty()), (i32::from(!signs), !signs));
         assert!(err.starts_with(&desk.ok("show proposal")) && err.contains("Approve as alice?"));
     }
+    desk.fails("sign proposal --key alice --as alice --deny", 1, "Deny as alice?");
 }
 
 #[test]

@@ -5,7 +5,7 @@
 
 use std::fmt;
 
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 use stanchion_action_catalog::Catalog;
 
 use super::turn::Turn;
@@ -15,9 +15,14 @@ use crate::render::quoted;
 use crate::time::Timestamp;
 use crate::{Error, Id, Invalid, Outcome, Refusal};
 
-/// A [`Summary`] of everything in a ledger that waits for someone. It prints one item a line.
+/// Of an [`Overview`] as JSON. Adding a field does not change it.
+const JSON_VERSION: u32 = 1;
+
+/// A [`Summary`] of everything in a ledger that waits for someone. It prints one item a line, and serializes as
+/// `stanchion approval status --json` prints.
 #[derive(Clone, Debug, Serialize)]
 pub struct Overview {
+    version: u32,
     ledger: Id,
     environment: String,
     head: Head,
@@ -44,16 +49,6 @@ impl Overview {
     pub fn stops(&self) -> &[Stop] {
         &self.stops
     }
-
-    fn add(&mut self, case: &Case) {
-        if case.proposal().is_some() { &mut self.proposals } else { &mut self.grants }.push(case.summary());
-    }
-
-    fn sorted(mut self) -> Self {
-        self.proposals.sort_unstable_by_key(Summary::urgency);
-        self.grants.sort_unstable_by_key(Summary::urgency);
-        self
-    }
 }
 
 impl fmt::Display for Overview {
@@ -76,7 +71,7 @@ impl fmt::Display for Overview {
 
 /// Everything in a ledger that waits for someone, whole. Each list is oldest first.
 ///
-/// It serializes as an [`Overview`] does, and takes several times the memory of one.
+/// It takes several times the memory of an [`Overview`].
 #[derive(Clone, Debug)]
 pub struct Status {
     /// With no summaries in it.
@@ -86,15 +81,6 @@ pub struct Status {
     grants: Vec<Case>,
     unresolved: Vec<Case>,
     observing: Vec<Case>,
-}
-
-impl Serialize for Status {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut overview = self.heading.clone();
-        let lists = [&self.pending, &self.ready, &self.grants, &self.unresolved, &self.observing];
-        lists.into_iter().flatten().for_each(|case| overview.add(case));
-        overview.sorted().serialize(serializer)
-    }
 }
 
 impl Status {
@@ -161,7 +147,13 @@ impl<C: Catalog> Gate<C> {
 
     /// Lists what is pending, ready and unresolved, in brief. It writes nothing.
     pub fn overview(&self) -> Result<Overview, Error> {
-        Ok(self.survey(|overview, case| overview.add(&case))?.sorted())
+        let (mut proposals, mut grants) = (Vec::new(), Vec::new());
+        let heading = self.survey(|case| {
+            if case.proposal().is_some() { &mut proposals } else { &mut grants }.push(case.summary());
+        })?;
+        proposals.sort_unstable_by_key(Summary::urgency);
+        grants.sort_unstable_by_key(Summary::urgency);
+        Ok(Overview { proposals, grants, ..heading })
     }
 
     /// Lists what is pending, ready and unresolved, with every envelope. It writes nothing.
@@ -169,7 +161,7 @@ impl<C: Catalog> Gate<C> {
         let mut lists = [const { Vec::new() }; 5];
         let [pending, ready, grants, unresolved, observing] = &mut lists;
         let heading =
-            self.survey(|_, case| match (&case.standing, case.claim().map(|claim| claim.outcome())) {
+            self.survey(|case| match (&case.standing, case.claim().map(|claim| claim.outcome())) {
                 (Standing::Pending, _) => pending.push(case),
                 (Standing::Ready, _) if case.proposal().is_some() => ready.push(case),
                 (Standing::Ready, _) => grants.push(case),
@@ -195,9 +187,11 @@ impl<C: Catalog> Gate<C> {
     }
 
     /// Hands each case that waits for someone to `visit`, a page to a turn so that claims can get in between.
-    fn survey(&self, mut visit: impl FnMut(&mut Overview, Case)) -> Result<Overview, Error> {
+    /// What it returns has no summaries in it.
+    fn survey(&self, mut visit: impl FnMut(Case)) -> Result<Overview, Error> {
         let (mut overview, ids) = self.look(|turn| {
             let overview = Overview {
+                version: JSON_VERSION,
                 ledger: turn.board.ledger,
                 environment: turn.board.environment.clone(),
                 head: turn.chain.head,
@@ -214,7 +208,7 @@ impl<C: Catalog> Gate<C> {
                 for &id in page {
                     match self.shown(turn, id)? {
                         (_, true) => overview.lapsed += 1,
-                        (case, false) if turn.board.is_live(id) => visit(&mut overview, case),
+                        (case, false) if turn.board.is_live(id) => visit(case),
                         _ => {}
                     }
                 }

@@ -143,12 +143,6 @@ impl Case {
     }
 }
 
-impl Serialize for Case {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.summary().serialize(serializer)
-    }
-}
-
 impl Summary {
     /// Its id.
     pub fn id(&self) -> Id {

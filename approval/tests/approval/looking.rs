@@ -29,8 +29,7 @@ fn a_listing_says_who_asked_who_signed_and_how_long_is_left() {
     world.gate.stop(&StopScope::Everything, "bob", "freeze\u{202e}").unwrap();
     world.clock.advance(secs(15));
     let (overview, status) = (world.gate.overview().unwrap(), world.gate.status().unwrap());
-    assert_eq!(json!(overview), json!(status));
-    assert_eq!(json!(overview)["proposals"][1], json!(status.pending()[0]));
+    assert_eq!(json!(overview)["proposals"][1], json!(status.pending()[0].summary()));
 
     let text = format!("{overview}{}", json!(overview));
     let names =

@@ -5,13 +5,15 @@ use std::path::PathBuf;
 use std::time::SystemTime;
 
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 use stanchion_action_catalog::Timestamp;
-use stanchion_approval::{Error, Impact, Observations, Observed, Refusal, Sample};
+use stanchion_approval::{Error, Finding, Impact, Observations, Observed, Refusal, Sample};
 
 use super::{Ledger, files, print};
 use crate::failure::Failure;
 use crate::settings::Settings;
+
+const SIGNIFICANT_DIGITS: f64 = 6.0;
 
 #[derive(clap::Args)]
 pub(super) struct Observe {
@@ -62,11 +64,13 @@ impl Observe {
         let claimed_at = gate.case(id)?.claim().ok_or(Error::from(Refusal::NotClaimed))?.claimed_at();
         match gate.observe(id, &seen.since(claimed_at))? {
             Observed::Watching { until } => {
-                print(json!({"claim": id, "impact": null, "until": Timestamp::from(until)}))
+                let until = humantime::format_rfc3339_millis(until).to_string();
+                print(json!({"claim": id, "impact": null, "until": until}))
             }
             Observed::Judged(judgement) => {
                 let impact = judgement.impact();
-                let printed = print(json!({"claim": id, "impact": impact, "findings": judgement.findings()}));
+                let findings: Vec<_> = judgement.findings().iter().map(readable).collect();
+                let printed = print(json!({"claim": id, "impact": impact, "findings": findings}));
                 match impact {
                     Impact::Improved | Impact::Unchanged => printed,
                     Impact::Regressed | Impact::Unknown => Err(Failure::refused(format!(
@@ -76,6 +80,28 @@ impl Observe {
             }
         }
     }
+}
+
+/// The finding with its figures rounded. The verdict was reached with the exact ones, which the ledger keeps.
+fn readable(finding: &Finding) -> Value {
+    let [before, after] = [finding.before(), finding.after()].map(|mean| mean.map(|it| rounded(it, it)));
+    // A difference of means is no more exact than they are, so what is left of two equal ones shows as zero.
+    let change = finding.control_change().map(|it| rounded(it, it.abs().max(before.unwrap_or(0.0).abs())));
+    json!({
+        "name": finding.name(),
+        "reason": finding.reason(),
+        "before": before,
+        "after": after,
+        "control_change": change,
+    })
+}
+
+/// `value` with as many decimals as show the significant digits of `scale`.
+fn rounded(value: f64, scale: f64) -> f64 {
+    let whole_digits = if scale == 0.0 { 1.0 } else { scale.abs().log10().floor() + 1.0 };
+    let decimals = (SIGNIFICANT_DIGITS - whole_digits).max(0.0) as usize;
+    // Adding zero drops the sign of `-0.0`.
+    format!("{value:.decimals$}").parse().unwrap_or(value) + 0.0
 }
 
 impl Seen {
