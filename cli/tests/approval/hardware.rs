@@ -45,17 +45,33 @@ fn serve(mut client: UnixStream, flags: u8) {
     }
 }
 
-/// Lists carol's hardware key, and runs a command with her device at hand.
-pub(super) fn with_device(desk: &Desk, args: &str, touched: bool) -> (i32, String, String) {
+fn list_carols_key(desk: &Desk) {
     let line = format!("sk-ssh-ed25519@openssh.com {}\n", BASE64_STANDARD.encode(public()));
     desk.write("approvers", format!("carol {line}"));
     desk.write("carol.pub", line);
     desk.write("carol", private_key_file(&public(), &[&[1], &strings(&[b"handle", b""])[..]].concat()));
     fs::set_permissions(desk.path("carol"), fs::Permissions::from_mode(0o600)).unwrap();
+}
+
+/// Lists carol's hardware key, and runs a command with her device at hand.
+pub(super) fn with_device(desk: &Desk, args: &str, touched: bool) -> (i32, String, String) {
+    list_carols_key(desk);
     _ = fs::remove_file(desk.path("agent"));
     let agent = UnixListener::bind(desk.path("agent")).unwrap();
     std::thread::spawn(move || agent.incoming().for_each(|client| serve(client.unwrap(), touched.into())));
     desk.output(desk.command(args).env("SSH_AUTH_SOCK", desk.path("agent")), "")
+}
+
+/// The question gets no answer, so nothing has to sign.
+#[test]
+fn the_owner_of_a_hardware_key_is_asked_only_if_such_keys_are_turned_on() {
+    let desk = Desk::new();
+    list_carols_key(&desk);
+    let id = desk.propose("");
+    desk.fails(&format!("approve {id} --key carol"), 1, "not turned on");
+    desk.fails(&format!("approve {id} --key carol --hardware-keys"), 1, "Approve as carol?");
+    desk.set("", "hardware_keys = true");
+    desk.fails(&format!("approve {id} --key carol.pub"), 1, "Approve as carol?");
 }
 
 #[test]

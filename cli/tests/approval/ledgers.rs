@@ -32,6 +32,7 @@ fn a_connection_string_is_never_printed_or_made_into_a_file() {
         " password = 'EXAMPLE_ONLY",
         "password=a EXAMPLE_ONLY=b",
         "Host=127.0.0.1;Password=EXAMPLE_ONLY",
+        "Server=127.0.0.1;Password=EXAMPLE_ONLY",
         "postgres://u:EXAMPLE_ONLY@127.0.0.1:none/d",
         "postgres://u:a@127.0.0.1?EXAMPLE_ONLY=b",
         "POSTGRES://u:EXAMPLE_ONLY@127.0.0.1/d",
@@ -46,6 +47,12 @@ fn a_connection_string_is_never_printed_or_made_into_a_file() {
     desk.ok("init --environment production --ledger env=prod.db");
     fs::rename(desk.path("env=prod.db"), desk.path("password=EXAMPLE_ONLY")).unwrap();
     desk.ok("status --ledger password=EXAMPLE_ONLY");
+    desk.fails(
+        "init --environment production --ledger password=EXAMPLE_ONLY",
+        2,
+        "stanchion: the SQLite file: ",
+    );
+    desk.fails("status --ledger db --ledger-ca ca.crt", 2, "needs a postgres://");
 }
 
 #[test]
@@ -76,11 +83,13 @@ fn a_copy_that_is_named_like_a_server_spends_nothing_again() {
 #[test]
 fn a_file_that_is_named_like_an_id_cannot_stand_in_for_it() {
     let desk = Desk::new();
-    let (meant, other) = (desk.ready(""), desk.ready(""));
+    let meant = desk.ready("");
+    assert!(desk.ok(&format!("show {}", &meant[..3])).contains(&meant));
+    let other = desk.ready("");
     let envelope = desk.ok(&format!("export {other}"));
     for name in [&meant, &meant[..6]] {
         desk.write(name, &envelope);
-        for verb in ["show", "claim", "revoke"] {
+        for verb in ["show", "show --ledger db", "claim", "revoke"] {
             desk.fails(&format!("{verb} {name}"), 2, "also a file");
         }
     }

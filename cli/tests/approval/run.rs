@@ -1,7 +1,10 @@
 //! `run`, and what may be recorded while its command is at work.
 
 use std::io::{BufRead, BufReader, Read};
+use std::net::Shutdown;
+use std::os::fd::OwnedFd;
 use std::os::unix::fs::PermissionsExt;
+use std::os::unix::net::UnixStream;
 use std::process::{Child, ChildStdout};
 
 use super::*;
@@ -123,6 +126,47 @@ fn a_watchdog_starts_nothing_without_run() {
     let desk = Desk::new();
     desk.fails("watchdog 2999-01-01T00:00:00Z -- touch started", 2, "only `run`");
     assert!(!desk.path("started").exists());
+}
+
+#[test]
+fn a_watchdog_starts_nothing_after_its_deadline_or_with_half_a_call() {
+    let desk = Desk::new();
+    for (year, input, starts) in [(2999, "{}\n", true), (2001, "{}\n", false), (2999, "{", false)] {
+        let (mut ours, theirs) = UnixStream::pair().unwrap();
+        ours.write_all(input.as_bytes()).unwrap();
+        ours.shutdown(Shutdown::Write).unwrap();
+        let args = format!("watchdog {year}-01-01T00:00:00Z -- true");
+        assert!(desk.command(&args).stdin(OwnedFd::from(theirs)).status().unwrap().success());
+        assert_eq!(rest(ours).contains("NotStarted"), !starts, "{year} {input}");
+    }
+}
+
+#[test]
+fn an_orphans_success_is_not_the_commands() {
+    let desk = Desk::new();
+    let id = desk.ready("");
+    let (code, _, err) = desk.output(&mut script(&desk, &id, "", "(sleep 0.1 &); sleep 0.5; exit 1"), "");
+    assert!(code == 1 && desk.status(&id)["state"] == "unknown", "{err}");
+}
+
+#[test]
+fn a_command_is_asked_to_end_before_it_is_killed() {
+    let desk = Desk::new();
+    let mut run =
+        script(&desk, &desk.ready(""), " --lease 5s", "trap 'echo asked; exit' TERM; sleep 20 & wait");
+    let (code, out, err) = desk.output(&mut run, "");
+    assert!(code == 1 && out == "asked\n" && err.contains("lease was running out"), "{out}{err}");
+}
+
+#[test]
+fn run_fails_if_someone_has_recorded_another_outcome_meanwhile() {
+    for (recorded, expected) in [("applied", 0), ("unknown", 1)] {
+        let desk = Desk::new();
+        let id = desk.ready("");
+        let mut run = script(&desk, &id, "", &format!(r#""$0" approval record {id} --outcome {recorded}"#));
+        let (code, _, err) = desk.output(run.arg(STANCHION), "");
+        assert_eq!((code, &desk.status(&id)["state"]), (expected, &json!(recorded)), "{err}");
+    }
 }
 
 #[test]

@@ -73,10 +73,12 @@ fn what_the_policy_can_never_allow_is_not_proposed_or_approved() {
     let earlier = desk.propose(" --confidence 0.9");
     desk.write("narrow", "level = 'R4'\ntargets = ['config/**']");
     desk.write("wide", "level = 'R5'\ntargets = ['**']\nstop_all = true");
+    desk.write("low", "level = 'R3'\ntargets = ['**']");
     for (top, more, cause) in [
         ("level = 'R3'", "", "R3"),
         ("", "policy = 'narrow'", "target"),
         ("level = 'R2'", "policy = 'wide'", "R2"),
+        ("level = 'R4'", "policy = 'low'", "R3"),
     ] {
         desk.set(top, more);
         desk.fails("propose call --requester bot --expect 1 --confidence 0.9", 1, cause);
@@ -200,6 +202,7 @@ fn an_ambiguous_approvers_file_gets_a_warning() {
     desk.write("approvers", [desk.read("approvers"), chat.into()].concat());
     let approve = format!("approve {} --key alice --yes", desk.propose(""));
     assert!(desk.run(&approve, "").2.contains("warning: approvers: a service vouches"));
+    assert!(!desk.run(&format!("{approve} --vouch-only-for-listed"), "").2.contains("warning"));
     desk.set("", "vouch_only_for_listed = true");
     assert!(!desk.run(&approve, "").2.contains("warning"));
 }
