@@ -18,6 +18,18 @@ fn problem(declaration: Declaration) -> String {
     declaration.check().unwrap_err().to_string()
 }
 
+/// Each case is the schema of an argument, and words of its error.
+fn assert_each_is_refused(cases: &Value) {
+    for case in cases.as_array().unwrap() {
+        let checked = Declaration::read("tool", object(json!({"x": case[0]}))).check();
+        let said = checked.map_or_else(|error| error.to_string(), |()| format!("{} is accepted", case[0]));
+        assert!(
+            said.contains("`tool`") && said.contains("`x") && said.contains(case[1].as_str().unwrap()),
+            "{said}"
+        );
+    }
+}
+
 #[test]
 fn it_is_empty_until_it_is_declared_and_closed_after_that() {
     catalog! { enum Tools { writes { Scale(ScaleReplica) } declared { Tool } } }
@@ -42,8 +54,7 @@ fn a_policy_an_investigation_and_switches_work_on_it() {
     catalog! { enum Tools { declared { Tool } } }
     let schema = object(json!({"pod": {"type": "string"}, "grace": {"type": "integer"}}));
     let (read, write) = (Declaration::read("status", schema.clone()), Declaration::write("restart", schema));
-    let wide = write.clone().blast_radius(11).grade(Grade::Checked);
-    assert!(wide.check().is_ok() && read.clone().grade(Grade::Checked).check().is_err());
+    assert!(read.clone().grade(Grade::Checked).check().is_err());
     Tools::declare([read, write].map(|it| it.target("pod/{pod}"))).unwrap();
 
     let policy = Policy::<Tools>::builder().level(Level::R6).allow_target("pod/web-*").ask_confidence(false);
@@ -114,13 +125,7 @@ fn what_cannot_be_enforced_is_an_error_at_start_up() {
         [{"oneOf": [{"type": "null"}, {"minLength": 1}]}, "overlap"],
         [{"oneOf": [object(json!({"a": {"const": 1}})), object(json!({"b": {"const": 1}}))]}, "overlap"],
     ]);
-    for case in cases.as_array().unwrap() {
-        let said = problem(Declaration::read("tool", object(json!({"x": case[0]}))));
-        assert!(
-            said.contains("`tool`") && said.contains("`x") && said.contains(case[1].as_str().unwrap()),
-            "{said}"
-        );
-    }
+    assert_each_is_refused(&cases);
     assert!(problem(Declaration::read("tool", json!({"type": "string"}))).contains("one object"));
     assert!(problem(Declaration::read("tool", object(json!({}))).allow_free_json("x")).contains("has none"));
     assert!(serde_json::from_str::<OrderedJson>(r#"{"maximum": 1, "maximum": 9}"#).is_err());
@@ -134,6 +139,86 @@ fn what_cannot_be_enforced_is_an_error_at_start_up() {
         problem(Declaration::read("tool", json!({"$ref": "#/$defs/0", "$defs": definitions})))
             .contains("20000")
     );
+}
+
+#[test]
+fn a_rule_that_could_be_read_in_two_ways_is_an_error_at_start_up() {
+    let flag = json!({"type": "boolean"});
+    let needs_a = |a: Value| json!({"type": "object", "properties": {"a": a}, "required": ["a"]});
+    let map = json!({"type": "object", "additionalProperties": flag, "required": ["b"]});
+    let other_map = json!({"type": "object", "additionalProperties": flag, "required": ["a"]});
+    assert_each_is_refused(&json!([
+        [{"type": "integer", "multipleOf": 2, "allOf": [{"multipleOf": 3}]}, "two different"],
+        [{"format": "date", "allOf": [{"format": "uuid"}]}, "two different"],
+        [{"multipleOf": 0}, "whole number"], [{"multipleOf": 1.5}, "whole number"],
+        [{"enum": [9007199254740993u64, 1]}, "can be listed"], [{"format": "iban"}, "format"],
+        [{"type": "string", "format": "iban", "pattern": "a"}, "format"],
+        [{"type": ["string", "null"], "format": "int32"}, "format"],
+        [{"prefixItems": [flag], "items": [flag], "maxItems": 1}, "beside"],
+        [{"prefixItems": [flag], "items": false, "minItems": 2}, "no value"],
+        [{"properties": {"ab": flag}, "propertyNames": {"maxLength": 1}}, "`propertyNames` refuses"],
+        [{"$ref": "#anchor/properties/x/$defs/a", "$defs": {"a": flag}}, "`#/`"],
+        [{"$ref": "#/properties/x/$defs/a/$defs/b", "$defs": {"a": {"$id": "a", "$defs": {"b": flag}}}}, "nowhere"],
+        [{"oneOf": [object(json!({"a": {"const": 1}})), object(json!({"a": {"const": 2}}))]}, "overlap"],
+        [{"oneOf": [needs_a(json!({"enum": [1, 2]})), needs_a(json!({"const": 2}))]}, "overlap"],
+        [{"oneOf": [map, other_map]}, "overlap"],
+    ]));
+    let many = format!("^{}b", "(?!a)".repeat(17));
+    let patterns =
+        [&many, "^(?!a", "a)b", "a{1, 3}", "a{1}+", "[]a]", "(?<=a>)b", "\\01", "\\x+1", "\\u{+41}", "\\pL}"];
+    assert_each_is_refused(&patterns.map(|pattern| json!([{"pattern": pattern}, "its pattern"])).into());
+}
+
+#[test]
+fn free_json_in_a_nested_argument_frees_nothing_around_it() {
+    catalog! { enum Tools { declared { Tool } } }
+    let schema = object(json!({"chart": object(json!({"values": {}, "other": {"type": "object"}}))}));
+    let tool = |name, place| Declaration::write(name, schema.clone()).allow_free_json(place);
+    Tools::declare([tool("one", "chart.values"), tool("every", "*")]).unwrap();
+    let parses = |arguments: Value| ["one", "every"].map(|it| Tools::from_tool_value(it, &arguments).is_ok());
+    assert_eq!(parses(json!({"chart": {"values": [{"a": 1}]}})), [true, true]);
+    assert_eq!(parses(json!({"chart": {"other": {"a": 1}}})), [false, true]);
+    assert_eq!(parses(json!({"chart": {"more": 1}})), [false, true]);
+    let around = Declaration::write("tool", object(json!({"chart": {}}))).allow_free_json("chart.values");
+    assert!(problem(around).contains("any type"));
+}
+
+#[test]
+fn a_declaration_keeps_its_terms_and_no_grant_covers_it() {
+    catalog! { enum Tools { writes { Scale(ScaleReplica) } declared { Tool } } }
+    let schema =
+        json!({"type": "object", "description": "Theirs.", "properties": {"pod": {"type": "string"}}});
+    let (read, write) =
+        (Declaration::read("status", schema.clone()), Declaration::write("restart", schema.clone()));
+    assert!(problem(read.clone().blast_radius(1)).contains("only a write"));
+    let drain = Declaration::write("drain", schema).description("Ours.").grade(Grade::Conditional);
+    Tools::declare([read, write, drain.blast_radius(11)]).unwrap();
+
+    let actions = Tools::actions().unwrap();
+    let terms: Vec<_> = actions.iter().map(|it| (it.grade(), it.has_undo(), it.can_be_granted())).collect();
+    let [conditional, unconditional] = [Grade::Conditional, Grade::Unconditional].map(Some);
+    assert_eq!(
+        terms,
+        [
+            (conditional, true, true),
+            (None, false, false),
+            (unconditional, false, false),
+            (conditional, false, false)
+        ]
+    );
+    assert_eq!([actions[2].description(), actions[3].description()], ["Theirs.", "Ours."]);
+
+    let call = |name, pod| Tools::from_tool_value(name, &json!({"pod": pod})).unwrap();
+    let policy = Policy::builder().level(Level::R5).allow_target("**").ask_confidence(false).build().unwrap();
+    assert_eq!(policy.check_write(&call("restart", "web"), None), Ok(Authority::Approval));
+    assert_eq!(
+        policy.check_write(&call("drain", "web"), None),
+        Err(Reason::BlastRadius { radius: 11, limit: 10 })
+    );
+
+    assert_eq!(call("restart", "web"), call("restart", "web"));
+    assert_ne!(call("restart", "web"), call("restart", "db"));
+    assert_ne!(call("restart", "web"), call("drain", "web"));
 }
 
 #[test]
@@ -165,6 +250,7 @@ fn no_argument_reaches_another_target() {
         ("one", json!("https://example.com/b?c=1"), "a/https:%2F%2Fexample.com%2Fb%3Fc%3D1/z"),
         ("one", json!(-7), "a/-7/z"),
         ("one", json!("::1"), "a/::1/z"),
+        ("one", json!("/"), "a/%2F/z"),
         ("absolute", json!("/b/-c~"), "a/b/-c%7E"),
         ("literal", json!("/b/[c]"), "a/b/%5Bc%5D"),
     ] {
@@ -172,7 +258,7 @@ fn no_argument_reaches_another_target() {
     }
     let paths =
         ["", " ", ".", "..", "b/../c", "b\\..\\c", "b/%2E%2e", "b//c", "b/", "b/...", "b/..;/c", "b/..#"];
-    let always = paths.into_iter().chain(["*", "**", "b-*", "b\n"]);
+    let always = paths.into_iter().chain(["b/.. /c", "*", "**", "b-*", "b\n"]);
     assert!(always.clone().all(|bad| target("literal", json!(format!("/{bad}"))).is_none()));
     for bad in
         always.chain(["b-?", ".?/c", ".[.]/c", "{..,b}/c", "b-?://c", "b,c", "b|c", "b;c", "$HOME/b", "`b`"])
@@ -244,6 +330,8 @@ fn nullable_does_not_lift_a_rule_from_outside_its_schema() {
         (json!({"anyOf": [nullable, {"type": "integer"}]}), true),
         (json!({"allOf": [nullable, text]}), false),
         (json!({"allOf": [nullable], "enum": ["a"]}), false),
+        (json!({"allOf": [nullable], "const": "a"}), false),
+        (json!({"allOf": [nullable], "anyOf": [{"not": {}}, text]}), false),
         (json!({"allOf": [nullable, {"anyOf": [text]}]}), false),
         (json!({"type": "string", "anyOf": [nullable]}), false),
         (json!({"anyOf": [text], "oneOf": [nullable]}), false),
@@ -264,7 +352,13 @@ fn a_schema_that_would_grow_as_it_is_compiled_is_refused() {
     let repeated = json!({"allOf": vec![json!({"$ref": "#/$defs/a"}); 9_000], "$defs": {"a": notes}});
     let tuples =
         (0..40).fold(json!({"type": "null"}), |inner, _| json!({"prefixItems": [inner], "maxItems": 1}));
-    for schema in [repeated, object(json!({"x": tuples}))] {
+    let patterns: Value = (0..201).map(|at| (at.to_string(), json!({"pattern": at.to_string()}))).collect();
+    // Each option is compiled with all the keywords around it.
+    let options = json!({"enum": Vec::from_iter(0..200), "anyOf": vec![json!({"type": "integer"}); 200]});
+    let parts: Value = (0..200).map(|at| json!({"properties": {at.to_string(): {"type": "null"}}})).collect();
+    let closed = json!({"allOf": vec![json!({"unevaluatedProperties": false}); 200]});
+    let inner = [tuples, object(patterns), options, json!({"allOf": parts}), closed];
+    for schema in inner.map(|inner| object(json!({"x": inner}))).into_iter().chain([repeated]) {
         assert!(problem(Declaration::read("tool", schema)).contains("20000"));
     }
 }

@@ -6,6 +6,7 @@ mod agreement;
 mod builtin;
 mod declared;
 mod declared_agreement;
+mod declared_keywords;
 mod evidence;
 mod ladder;
 mod names;

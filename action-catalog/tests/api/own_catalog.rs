@@ -16,6 +16,9 @@ macro_rules! write_action {
         #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
         pub(crate) struct $type { $($fields)* }
 
+        write_action!($name, $type $(, $access)?);
+    };
+    ($name:literal, $type:ident $(, $access:expr)?) => {
         impl WriteAction for $type {
             const NAME: &'static str = $name;
             $(const KUBERNETES: &'static [KubernetesAccess] = &[$access];)?
@@ -145,6 +148,12 @@ fn an_argument_that_cannot_be_checked_disables_its_catalogue() {
     refused!((u8, u8), "prefixItems");
     refused!(Listed, "only strings");
     refused!(Constrained, "constrained enum");
+
+    #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+    struct Bare(String);
+    write_action!("bare", Bare);
+    catalog! { enum Bares { writes { Bare(Bare) } } }
+    assert!(Bares::actions().unwrap_err().to_string().contains("named fields"));
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -193,6 +193,21 @@ fn racing_threads_cannot_overspend_the_budget() {
     assert!(matches!(investigation.decide(read, None), Verdict::Refuse(Reason::BudgetSpent(1000))));
 }
 
+/// Only the last read of a budget can be overspent, so there are many budgets. A refusal is quicker than a permit, which
+/// keeps the threads abreast.
+#[test]
+fn racing_threads_cannot_both_take_the_last_read() {
+    let (policy, read) =
+        (open_policy(Level::R3).query_budget(1).build().unwrap(), call("read_events", json!({})));
+    let hour = window("13:30", "14:30");
+    let all: Vec<_> = (0..20_000).map(|_| Investigation::new(&policy, hour).unwrap()).collect();
+    let permits: usize = std::thread::scope(|scope| {
+        let spend = || all.iter().filter(|it| authority(&it.decide(read.clone(), None)) == 2).count();
+        [(); 4].map(|()| scope.spawn(spend)).into_iter().map(|thread| thread.join().unwrap()).sum()
+    });
+    assert_eq!(permits, all.len());
+}
+
 #[test]
 fn switches_reach_an_open_investigation() {
     let policy = open_policy(Level::R4).build().unwrap();

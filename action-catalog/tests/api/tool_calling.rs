@@ -85,14 +85,46 @@ fn a_write_without_an_undo_offers_none_and_no_grant_covers_it() {
 }
 
 #[test]
+fn no_grant_covers_a_write_of_a_weaker_grade_even_if_it_has_an_undo() {
+    #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+    struct Toggle {}
+    impl WriteAction for Toggle {
+        const NAME: &'static str = "toggle";
+        const GRADE: Grade = Grade::Checked;
+        type Receipt = ();
+        type Undo = Self;
+
+        fn target(&self) -> Target {
+            Target::new(["web"])
+        }
+        fn blast_radius(&self) -> u32 {
+            1
+        }
+        fn describe(&self) -> String {
+            "Toggle web".into()
+        }
+        fn undo(&self, (): &()) -> Self {
+            Self {}
+        }
+    }
+    catalog! { enum Toggles { writes { Toggle(Toggle) } } }
+    let policy = Policy::builder().level(Level::R6).allow_target("web").build().unwrap();
+    assert_eq!(policy.check_write(&Toggles::from(Toggle {}), confidence(1.0)), Ok(Authority::Approval));
+}
+
+#[test]
 fn maps_addresses_and_urls_are_checked() {
     let good = json!({"runbook": "https://example.com/é?q=a b", "notify": "zoë@example.com", "ports": {"80": {"batch": 1}}});
-    assert!(restart(good).is_ok());
+    assert!(restart(good).is_ok() && restart(json!({"notify": "\"a b\"@example.com"})).is_ok());
+    for bad in ["a b@c", "a@b c", "a@b@c", "a@", "@b", "\"a b@c", "a b\"@c", "\"a\nb\"@c"] {
+        assert!(restart(json!({"notify": bad})).is_err(), "{bad}");
+    }
     for (changes, path) in [
         (json!({"labels": {"PLANTED": 1}}), "arguments.labels.*"),
         (json!({"ports": {"PLANTED": {"batch": 1}}}), "arguments.ports"),
         (json!({"ports": {"80": {"batch": 1, "PLANTED": 1}}}), "arguments.ports.*"),
         (json!({"runbook": "PLANTED"}), "arguments.runbook"),
+        (json!({"runbook": "https://example.com/\nPLANTED"}), "arguments.runbook"),
         (json!({"notify": "PLANTED"}), "arguments.notify"),
     ] {
         let error = restart(changes).unwrap_err();
@@ -116,7 +148,9 @@ fn bounds_reach_list_items_map_values_and_map_keys() {
         assert_eq!(held, [true, false, false], "{path}");
         assert!(build(path, inside).is_ok(), "{path}");
     }
-    for path in ["steps.size", "labels.tier.more", "ports.http.batch", "notify.*"] {
+    let backslash = restart(json!({"labels": {"a\\": "1"}})).unwrap();
+    assert!(Bound::at_most(1).holds_for(&backslash, r"labels.a\\"));
+    for path in [r"labels.a\\.more", "steps.size", "labels.tier.more", "ports.http.batch", "notify.*"] {
         assert!(build(path, Bound::at_most(1)).is_err(), "{path}");
     }
 }
@@ -210,7 +244,7 @@ fn an_investigation_of_version_1_resumes_and_a_newer_one_does_not() {
 fn an_alias_does_not_reach_a_field_by_way_of_a_flattened_map() {
     #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
     struct Resize {
-        inner: Sizes,
+        inner: BTreeMap<String, Sizes>,
     }
     impl WriteAction for Resize {
         const NAME: &'static str = "resize";
@@ -239,7 +273,7 @@ fn an_alias_does_not_reach_a_field_by_way_of_a_flattened_map() {
         others: BTreeMap<String, u32>,
     }
     catalog! { enum Resizes { writes { Resize(Resize) } } }
-    let parse = |inner: Value| Resizes::from_tool_value("resize", &json!({"inner": inner}));
+    let parse = |inner: Value| Resizes::from_tool_value("resize", &json!({"inner": {"web": inner}}));
     assert!(parse(json!({"replicas": 5, "disks": 500})).is_ok());
-    assert_eq!(parse(json!({"count": 500})).unwrap_err().path(), "arguments.inner.replicas");
+    assert_eq!(parse(json!({"count": 500})).unwrap_err().path(), "arguments.inner.*.replicas");
 }
