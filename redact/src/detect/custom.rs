@@ -5,6 +5,7 @@ use std::ops::Range;
 use regex_automata::{Anchored, Input};
 
 use super::Claims;
+use crate::rules::body::Bodies;
 use crate::rules::compiled::Compiled;
 use crate::rules::keywords::Keywords;
 use crate::syntax::reader::Reader;
@@ -15,6 +16,8 @@ use crate::vocab::rule::RuleId;
 pub(crate) struct CustomRules {
     pub(crate) rules: Vec<Compiled>,
     triggers: Option<Keywords>,
+    /// Narrows where the triggers are looked for.
+    bodies: Option<Bodies>,
     /// The rules that have neither an anchor nor keywords.
     on_every_line: Vec<u16>,
 }
@@ -58,28 +61,43 @@ impl CustomRules {
                 rule.triggers.iter().chain(&rule.lasting_keywords).map(move |word| (word.clone(), index))
             })
             .collect();
-        let on_every_line = numbered()
-            .filter(|(rule, _)| rule.triggers.is_empty() && rule.lasting_keywords.is_empty())
-            .map(|(_, index)| index)
-            .collect();
-        Self { triggers: (!triggers.is_empty()).then(|| Keywords::new(triggers)), on_every_line, rules }
+        let is_triggered = |rule: &Compiled| !(rule.triggers.is_empty() && rule.lasting_keywords.is_empty());
+        Self {
+            triggers: (!triggers.is_empty()).then(|| Keywords::new(triggers)),
+            bodies: Bodies::new(rules.iter().filter(|rule| is_triggered(rule)).map(|rule| rule.body)),
+            on_every_line: numbered()
+                .filter(|(rule, _)| !is_triggered(rule))
+                .map(|(_, index)| index)
+                .collect(),
+            rules,
+        }
+    }
+
+    /// Calls `found` with the start of each trigger that may set its rule off, and with that rule.
+    fn each_trigger(&self, text: &[u8], mut found: impl FnMut(usize, u16)) {
+        let Some(triggers) = &self.triggers else { return };
+        let mut search = |part: Range<usize>| {
+            triggers.find(&text[part.clone()], |trigger, index| found(part.start + trigger.start, index));
+        };
+        match &self.bodies {
+            Some(bodies) => bodies.find(text, search),
+            None => search(0..text.len()),
+        }
     }
 
     pub(crate) fn find(&self, reader: &mut Reader<'_>, out: &mut dyn Claims) {
         let (text, mut line) = (reader.text, Line::default());
         let mut reached = Vec::new();
-        if let Some(triggers) = &self.triggers {
-            triggers.find(text, |trigger, index| {
-                if trigger.start >= line.end {
-                    line = Line::around(text, trigger.start);
-                }
-                if self.rules[usize::from(index)].lasting_keywords.is_empty() {
-                    self.follow(text, index, trigger.start, &mut line, out);
-                } else {
-                    self.run_below(reader, index, &line, &mut reached, out);
-                }
-            });
-        }
+        self.each_trigger(text, |trigger, index| {
+            if trigger >= line.end {
+                line = Line::around(text, trigger);
+            }
+            if self.rules[usize::from(index)].lasting_keywords.is_empty() {
+                self.follow(text, index, trigger, &mut line, out);
+            } else {
+                self.run_below(reader, index, &line, &mut reached, out);
+            }
+        });
         let mut start = 0;
         while !self.on_every_line.is_empty() && start < text.len() {
             let line = Line::around(text, start);
@@ -91,17 +109,13 @@ impl CustomRules {
     /// Runs only the rules whose keyword may stand apart from their secret.
     pub(crate) fn find_by_lasting_keywords(&self, reader: &mut Reader<'_>, out: &mut dyn Claims) {
         let (text, mut line, mut reached) = (reader.text, Line::default(), Vec::new());
-        let Some(triggers) = self
-            .triggers
-            .as_ref()
-            .filter(|_| self.rules.iter().any(|rule| !rule.lasting_keywords.is_empty()))
-        else {
+        if self.rules.iter().all(|rule| rule.lasting_keywords.is_empty()) {
             return;
-        };
-        triggers.find(text, |trigger, index| {
+        }
+        self.each_trigger(text, |trigger, index| {
             if !self.rules[usize::from(index)].lasting_keywords.is_empty() {
-                if trigger.start >= line.end {
-                    line = Line::around(text, trigger.start);
+                if trigger >= line.end {
+                    line = Line::around(text, trigger);
                 }
                 self.run_below(reader, index, &line, &mut reached, out);
             }

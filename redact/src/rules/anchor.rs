@@ -5,6 +5,8 @@ use regex_syntax::hir::{
     Class, ClassBytes, ClassBytesRange, ClassUnicode, ClassUnicodeRange, Hir, HirKind, Repetition,
 };
 
+use super::body::Body;
+
 const MAX_LITERALS: usize = 32;
 const MAX_LITERAL_LEN: usize = 8;
 
@@ -14,6 +16,7 @@ pub(super) struct Anchor {
     pub(super) literals: Vec<Vec<u8>>,
     /// `None` if that is the whole pattern.
     pub(super) rest: Option<Hir>,
+    pub(super) body: Option<Body>,
 }
 
 /// The longest end of the pattern that starts with a few literals of `least_len` bytes or more.
@@ -33,8 +36,11 @@ pub(super) fn find(pattern: &Hir, least_len: usize) -> Option<Anchor> {
             prefixes.literals()?.iter().map(|literal| literal.as_bytes().to_vec()).collect();
         let is_selective = literals.len() <= MAX_LITERALS
             && literals.iter().all(|literal| literal.len() >= least_len && !literal.contains(&b'\n'));
-        is_selective
-            .then(|| Anchor { literals, rest: (first > 0).then(|| Hir::concat(parts[first..].to_vec())) })
+        is_selective.then(|| Anchor {
+            literals,
+            rest: (first > 0).then(|| Hir::concat(parts[first..].to_vec())),
+            body: Body::of(&parts[first..], MAX_LITERAL_LEN),
+        })
     })
 }
 

@@ -7,6 +7,7 @@ use aho_corasick::AhoCorasick;
 use regex_automata::meta::Regex;
 
 use super::allowlist::CompiledAllowlist;
+use super::body::Body;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Compiled {
@@ -17,6 +18,8 @@ pub(crate) struct Compiled {
     pub(crate) triggers: Vec<Vec<u8>>,
     /// Has to match where the trigger stands.
     pub(crate) anchor: Option<Regex>,
+    /// What follows the trigger in every match.
+    pub(crate) body: Option<Body>,
     /// One of these has to be on the line.
     pub(super) keywords: Option<AhoCorasick>,
     /// Its keywords, if one of them counts on earlier lines too. It then has no triggers and no anchor.

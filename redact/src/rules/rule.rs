@@ -116,8 +116,9 @@ impl Rule {
         let (anchor, regex) = (anchor::find(&hir, least_len).filter(|_| !is_lasting), compile(hir)?);
         let (own_line, lasting_keywords) =
             if is_lasting { (Vec::new(), keywords) } else { (keywords, Vec::new()) };
+        let body = anchor.as_ref().and_then(|anchor| anchor.body);
         let (triggers, anchor) = match anchor {
-            Some(Anchor { literals, rest }) => (literals, Some(rest.map_or(Ok(regex.clone()), compile)?)),
+            Some(Anchor { literals, rest, .. }) => (literals, Some(rest.map_or(Ok(regex.clone()), compile)?)),
             None => (own_line, None),
         };
         let keywords = (anchor.is_some() && !self.keywords.is_empty())
@@ -128,6 +129,7 @@ impl Rule {
             triggers,
             lasting_keywords,
             anchor,
+            body,
             keywords: keywords.transpose().map_err(|_| self.error("too many keywords"))?,
             secret_group: self.secret_group,
             min_entropy: self.min_entropy,

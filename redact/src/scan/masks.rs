@@ -178,20 +178,20 @@ impl<S: Simd> Behind<S> {
 }
 
 #[inline(always)]
-fn table<S: Simd>(simd: S, entries: &[u8; 16]) -> S::u8s {
+pub(super) fn table<S: Simd>(simd: S, entries: &[u8; 16]) -> S::u8s {
     S::u8s::block_splat(u8x16::from_slice(simd, entries))
 }
 
 /// What a table says of each ASCII byte's low half. For other bytes the answer may be anything.
 #[inline(always)]
-fn by_low_half<S: Simd>(table: S::u8s, bytes: S::u8s) -> S::u8s {
+pub(super) fn by_low_half<S: Simd>(table: S::u8s, bytes: S::u8s) -> S::u8s {
     // The wide shuffles of x86 ignore the bits between the half and the sign.
     let ignores_rest = cfg!(target_arch = "x86_64") && S::u8s::LEN == 32;
     table.swizzle_dyn_within_blocks(if ignores_rest { bytes } else { bytes & 15 })
 }
 
 #[inline(always)]
-fn signs<S: Simd>(bytes: S::u8s) -> u64 {
+pub(super) fn signs<S: Simd>(bytes: S::u8s) -> u64 {
     bytes.bitcast::<S::i8s>().simd_lt(0).to_bitmask()
 }
 

@@ -23,6 +23,7 @@ pub(crate) mod prefetch;
 mod queue;
 #[cfg(any(test, fuzzing))]
 mod reference;
+mod runs;
 mod vector;
 
 use std::ops::ControlFlow;
@@ -33,6 +34,7 @@ pub(crate) use self::anchor::{Anchor, LONG_WORD_LEN, Place, SIGIL, Visitor, WORD
 use self::index::Index;
 pub(crate) use self::masks::{BLOCK, places};
 use self::masks::{DELAY, Tables};
+pub(crate) use self::runs::{MIN_RUN_LEN, Runs};
 use self::vector::Window;
 
 pub(crate) struct Scanner<T> {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::class::{ALNUM, is_blank, is_break};
+use super::class::{Class, is_blank, is_break};
 use super::{Peek, find};
 
 pub(crate) const BOM: &[u8] = b"\xef\xbb\xbf";
@@ -57,11 +57,13 @@ pub(crate) fn content(text: &[u8], at: usize) -> Range<usize> {
 const SUFFIXES: [&str; 4] = ["^M$", "^M", "$", "│"];
 
 /// Whether nothing but blanks and such a suffix is left of the line.
-#[inline]
+#[inline(always)]
 pub(crate) fn ends_at(text: &[u8], at: usize) -> bool {
-    if ALNUM.has(text.at(at)) {
-        return false;
-    }
+    static IN_LINE: Class = Class::new("!-#%-]_-~");
+    !IN_LINE.has(text.at(at)) && ends_after_blanks(text, at)
+}
+
+fn ends_after_blanks(text: &[u8], at: usize) -> bool {
     let next = text.skip_blanks(at);
     let is_last = |suffix: &&str| text.has(next, suffix) && is_break(text.at(next + suffix.len()));
     is_break(text.at(next)) || matches!(text.at(next), b'^' | b'$' | 0xe2) && SUFFIXES.iter().any(is_last)

@@ -79,6 +79,41 @@ fn a_rule_finds_what_its_regex_finds_on_each_line() {
 }
 
 #[test]
+fn rules_for_long_tokens_find_what_their_regexes_find() {
+    let leads = ["ab_", r"\bAb", "(?i:ka)-", "(?:ab|babbabbabb_)", r"ab\W{0,9}", "b?(ab)[ -]?é?"];
+    let bodies =
+        ["[a7]{16}", "([a7]{20,24})", "(?i:[ak7]{33})", r"\w{40}\b", "[^ ]{17}", "[a7]{15}", "(?:a7){16}"];
+    let mut rng = fastrand::Rng::with_seed(2);
+    let mut found = 0;
+    for _ in 0..80 {
+        let patterns: Vec<_> = (0..rng.usize(1..3))
+            .map(|_| [rng.choice(leads).unwrap(), rng.choice(bodies).unwrap()].concat())
+            .collect();
+        let rules =
+            patterns.iter().zip(["one", "two"]).map(|(pattern, id)| Rule::new(id, pattern).secret_group(0));
+        let only = rules
+            .fold(Redactor::builder().dangerous_without_default_rules(), |builder, rule| builder.rule(rule));
+        let piece = |_| {
+            let lead = rng.choice(["ab_", "Ab", "Ka-", "babbabbabb_", "ab --- ---", "bab é", ""]).unwrap();
+            let body = rng.choice(["a7", "a7", "\u{212a}7"]).unwrap().repeat(rng.usize(6..22));
+            [lead, &body, rng.choice([" ", "\n", "\n", ", and some words between\n"]).unwrap()].concat()
+        };
+        let (redactor, text) = (only.build().unwrap(), (0..30).map(piece).collect::<String>());
+        let mut is_masked = vec![false; text.len()];
+        redactor.findings(&text).iter().for_each(|finding| is_masked[finding.span()].fill(true));
+        for (pattern, regex) in patterns.iter().map(|pattern| (pattern, regex::Regex::new(pattern).unwrap()))
+        {
+            for secret in text.lines().flat_map(|line| regex.find_iter(line)).map(|found| found.as_str()) {
+                let start = secret.as_ptr().addr() - text.as_ptr().addr();
+                assert!(is_masked[start..start + secret.len()].iter().all(|&is| is), "{pattern} on {secret}");
+                found += 1;
+            }
+        }
+    }
+    assert!(found > 200, "{found}");
+}
+
+#[test]
 fn a_rule_can_be_switched_off() {
     let redactor = Redactor::builder().disable_rule("github-personal-token").build().unwrap();
     assert_masks(&redactor, &format!("{0} token=«{0}»", token(1)));

@@ -27,7 +27,7 @@ pub(super) const CALL: u16 = 5;
 /// What can follow a name: the start of a separator, a quote, a bracket, a tag, a cell or a line.
 static AFTER_NAME: Class = Class::new("\0- \"'`([]<>=:?!,;|*$^");
 /// After a stem, the name may also go on, but not with a small letter.
-static AFTER_STEM: Class = Class::new("a-z#%&)+/@\\{}~\x7f").complement();
+static AFTER_STEM: Class = Class::new("a-z#%&+/@\\}~\x7f").complement();
 static BRACKET: Class = Class::new("(");
 static AFTER_FIELD: Class = Class::new(" \t\"'`:=>");
 

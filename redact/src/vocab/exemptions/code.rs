@@ -57,11 +57,12 @@ static KINDS: WordSet = WordSet::new("type types field str string bytes options 
 
 /// Whether a run of letters and digits changes between them, and between cases, as seldom as a name does.
 fn is_name_like(name: &[u8]) -> bool {
-    let is_change = |pair: &&[u8]| {
-        pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase()
-            || pair[0].is_ascii_digit() && pair[1].is_ascii_alphabetic()
+    // Without a branch, since a generated value would mispredict each.
+    let is_change = |(first, second): (&u8, &u8)| {
+        first.is_ascii_lowercase() & second.is_ascii_uppercase()
+            | first.is_ascii_digit() & second.is_ascii_alphabetic()
     };
-    name.windows(2).filter(is_change).count() * 4
+    name.iter().zip(name.rest(1)).map(|pair| usize::from(is_change(pair))).sum::<usize>() * 4
         < name.len().max(1) - usize::from(name.len() == 5 && name[0].is_ascii_uppercase())
         || name.ends_with(b"ById")
 }
@@ -176,6 +177,14 @@ fn starts_without_name(text: &[u8], start: usize) -> bool {
     }
 }
 
+/// `blue.horse.tiger` at the end of a line is a value in YAML.
+fn is_dotted_phrase(text: &[u8], path: Range<usize>) -> bool {
+    let mut words = text[path.clone()].split(|&byte| byte == b'.');
+    lines::is_finished(text, path.end)
+        && words.clone().count() > 2
+        && words.all(|word| word.iter().all(u8::is_ascii_lowercase))
+}
+
 /// Whether a call, an index, a generic type or a path of names starts at `start`.
 pub(crate) fn is_expression(text: &[u8], key: &Key, start: usize) -> bool {
     let is_spaced = key.link == Link::SpacedEquals || key.link == Link::Colon && is_blank(text.before(start));
@@ -201,7 +210,10 @@ pub(crate) fn is_expression(text: &[u8], key: &Key, start: usize) -> bool {
         return false;
     }
     let is_compound = text[first..end].contains(&b'_')
-        || key.sensitivity != Password && key.link == Link::Colon && is_spaced
+        || key.sensitivity != Password
+            && key.link == Link::Colon
+            && is_spaced
+            && !is_dotted_phrase(text, first..end)
         || words_backwards(&text[first..end]).any(|word| VARIABLES.has(word));
     if is_opened {
         let rest = &text[end..lines::end_within(text, end, MAX_LEN)];
