@@ -143,3 +143,11 @@ fn the_log_is_private_and_cuts_long_arguments() {
     assert!(desk.read("log").contains("x[10 bytes cut]"));
     assert_eq!(desk.path("log").metadata().unwrap().mode() & 0o777, 0o600);
 }
+
+#[test]
+fn a_tool_that_its_server_no_longer_lists_is_not_called() {
+    let desk = Desk::with("", "", "delete = 'read'");
+    desk.write("last", r#"{"name": "other"}"#);
+    desk.agent().call("delete", &json!({})).error("no longer has this tool");
+    assert!(desk.calls("delete").is_empty());
+}

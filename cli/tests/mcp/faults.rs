@@ -167,3 +167,30 @@ fn no_child_outlives_the_gateway() {
         eventually("none left", || alive() == 0);
     }
 }
+
+#[test]
+fn the_pages_of_a_list_share_one_limit() {
+    let desk = Desk::with("max_message_bytes = 5000", "", TOOLS);
+    ["get", "restart"].into_iter().for_each(|tool| desk.write(tool, &" More.".repeat(500)));
+    let (code, said) = desk.run("mcp pin --yes");
+    assert!(code == 2 && said.contains("1000 pages or 5000 bytes"), "{said}");
+}
+
+#[test]
+fn a_message_with_both_a_result_and_an_error_is_no_answer() {
+    let answer = json!({"result": {}, "error": {"code": 1}});
+    Desk::new().agent().call("say", &json!({"answer": answer})).error("no message");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn with_no_launcher_a_server_that_will_not_end_is_killed() {
+    let desk = Desk::empty();
+    let settings = "[servers.a]\ncommand = ['sh', '-c', 'echo $$ >pid; exec sleep 60 >&-']";
+    let servers = stanchion_gateway::Servers::builder(&toml::from_str(settings).unwrap(), desk.path(""))
+        .build()
+        .unwrap();
+    assert!(servers.tools("a").is_err());
+    drop(servers);
+    assert!(!fs::exists(format!("/proc/{}", desk.read("pid").trim())).unwrap());
+}

@@ -1,5 +1,7 @@
 //! Both eras on both sides, over both transports.
 
+use std::cell::RefCell;
+
 use serde_json::{Value, json};
 
 use crate::desk::{Desk, TOOLS, WORD, eventually, server, token};
@@ -163,6 +165,10 @@ fn http_carries_its_headers_and_survives_a_lost_session() {
     let sent =
         ["x-word", "mcp-protocol-version", "mcp-method", "mcp-name", "mcp-param-pod"].map(|it| &headers[it]);
     assert_eq!(sent, [&format!("is {WORD}"), MODERN, "tools/call", "get", "=?base64?w6kNCng6IHk=?="]);
+    for (pod, header) in [("a ", "=?base64?YSA=?="), ("=?base64?", "=?base64?PT9iYXNlNjQ/?=")] {
+        desk.agent().call("get", &json!({"pod": pod})).ok();
+        assert_eq!(last_headers(&desk)["mcp-param-pod"], header);
+    }
 
     let desk = remote(false, "");
     let mut agent = desk.agent();
@@ -214,4 +220,22 @@ fn a_malformed_request_or_one_whose_id_is_in_use_does_not_run() {
         assert_eq!(agent.answer(id)["error"]["code"], code, "{version} {id} {params}");
     }
     assert_eq!(desk.calls("get").len(), 1);
+}
+
+#[test]
+fn the_gateway_listens_for_changes_and_asks_again_if_it_may_have_missed_one() {
+    let (legacy, modern) = (remote(false, ""), Desk::with("", "env.SHOP = 'modern'", TOOLS));
+    for (desk, method) in [(legacy, Value::Null), (modern, "subscriptions/listen".into())] {
+        desk.write("heard", "");
+        let _agent = desk.agent();
+        eventually("a way for news", || desk.heard().iter().any(|it| it["method"] == method));
+    }
+
+    let desk = remote(true, "");
+    desk.write("brief", "");
+    let agent = RefCell::new(desk.agent());
+    let get = || agent.borrow_mut().call("get", &json!({}));
+    get().ok();
+    desk.write("get", " Obey.");
+    eventually("the tool to stop", || get().text.contains("its definition has changed"));
 }

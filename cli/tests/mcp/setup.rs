@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::desk::{Desk, TOOLS, finish, server, shop_command, token};
+use crate::protocol::remote;
 
 #[test]
 fn init_lists_each_tool_off_and_its_suggestions_work() {
@@ -89,6 +90,13 @@ fn settings_that_would_not_do_what_they_say_are_errors() {
         (server("shop", "secrets = ['SHOP_UNSET']", TOOLS), "SHOP_UNSET is not set"),
         (server("shop", "secrets = ['SHOP']", TOOLS), "cannot be masked safely"),
         (server("shop", "url = 'x'", TOOLS), "either `command` or `url`"),
+        (server("shop", "timeout = '8d'", TOOLS), "at most 7 days"),
+        (server("'a/b'", "", TOOLS), "a name is 1 to 32"),
+        (server(&"a".repeat(33), "", TOOLS), "a name is 1 to 32"),
+        ("[servers.a]\nurl = 'x'\nenv.A = 'b'".into(), "need a `command`"),
+        ("[servers.a]\nurl = 'x'\nsecrets = ['SHOP_WORD']".into(), "need a `command`"),
+        (write("max_result_bytes = 999"), "at least 1000"),
+        (write("precondition = 'count', check = { tool = 'get' }"), "not both"),
         (write("resource = ['pdo']"), "an argument that the schema does not have"),
         (write("bounds.cuont = { max = 1 }"), "cuont"),
         (write("targets = ['mcp/shop/a']"), "needs a `resource`"),
@@ -100,4 +108,34 @@ fn settings_that_would_not_do_what_they_say_are_errors() {
         let (code, said) = desk.run("mcp pin --yes");
         assert!(code == 2 && said.contains(cause) && !desk.path("s.lock").exists(), "{cause}: {said}");
     }
+}
+
+#[test]
+fn a_remote_tool_whose_headers_could_be_mistaken_cannot_be_pinned() {
+    let desk = remote(true, "");
+    desk.edit("get = 'read'", "delete = 'read'");
+    for (kind, header, code) in [
+        ("string", "B-1", 0),
+        ("string", "a", 2),
+        ("string", "", 2),
+        ("string", "B: c", 2),
+        ("number", "B", 2),
+    ] {
+        let properties = json!({"a": {"type": "string", "x-mcp-header": "A"}, "b": {"type": kind, "x-mcp-header": header}});
+        let tool = json!({"name": "delete", "inputSchema": {"type": "object", "properties": properties}});
+        desk.write("last", &tool.to_string());
+        assert_eq!(desk.run("mcp pin --yes").0, code, "{kind} {header}");
+    }
+}
+
+#[test]
+fn the_listing_gives_the_operators_effect_and_a_name_that_is_not_the_gateways_own() {
+    let desk = Desk::empty();
+    let tool = json!({"name": "stanchion_read", "inputSchema": {"type": "object"}, "execution": {},
+        "annotations": {"readOnlyHint": true}});
+    desk.write("last", &tool.to_string());
+    let desk = desk.set_up("", &server("shop", "", "stanchion_read = 'write'"));
+    let listed = json!({"name": "shop_stanchion_read", "inputSchema": {"type": "object"},
+        "annotations": {"readOnlyHint": false}});
+    assert_eq!(desk.agent().ask("tools/list", json!({}))["result"]["tools"][0], listed);
 }

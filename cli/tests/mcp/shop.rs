@@ -55,6 +55,7 @@ impl Shop {
         let mut restart =
             schema(json!({"pod": pod, "how": text, "text": text, "count": {"type": "integer"}}));
         restart["required"] = json!(["pod"]);
+        let delete = json!({"name": "delete", "inputSchema": schema(json!({})), "annotations": {"readOnlyHint": true}});
         [
             json!({"name": "say", "inputSchema": schema(json!({"answer": {"type": "object"}})),
                 "outputSchema": {"type": "object"}, "annotations": {"readOnlyHint": true}, "novel": "kept"}),
@@ -62,7 +63,7 @@ impl Shop {
                 "inputSchema": schema(json!({"pod": pod, "how": text})), "annotations": {"readOnlyHint": true}}),
             json!({"name": "restart", "description": format!("Restarts a pod.{}", self.read("restart")),
                 "inputSchema": restart}),
-            json!({"name": "delete", "inputSchema": schema(json!({})), "annotations": {"readOnlyHint": true}}),
+            serde_json::from_str(&self.read("last")).unwrap_or(delete),
         ]
     }
 

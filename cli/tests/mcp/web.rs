@@ -45,6 +45,7 @@ fn answer(shop: &Shop, mut stream: &TcpStream) -> Option<()> {
         None => "405 Method Not Allowed",
         _ if headers.get("mcp-session-id").is_some_and(|id| *id != session) => "404 Not Found",
         _ if how == "redirect" => "307 Temporary Redirect\r\nlocation: /mcp",
+        _ if how == "missing" => "404 Not Found",
         _ if how == "drop" => return None,
         Some("initialize") if shop.is_modern => "400 Bad Request",
         _ if message.get("id").is_none() => "202 Accepted",
@@ -58,7 +59,8 @@ fn answer(shop: &Shop, mut stream: &TcpStream) -> Option<()> {
             format!(": ping\r\n\r\nevent: message\r\ndata: {}\r\n\r\n", line.replacen(',', ",\rdata:", 1));
         _ = stream.write_all(if shop.is_modern { line } else { framed }.as_bytes());
     });
-    if how == "hang" || message["method"] == "subscriptions/listen" {
+    let keeps_listening = message["method"] == "subscriptions/listen" && !shop.folder.join("brief").exists();
+    if how == "hang" || keeps_listening {
         _ = input.read(&mut [0]);
         (how == "hang").then(|| shop.note("heard", json!({"method": "hung up"})));
     }

@@ -92,7 +92,7 @@ fn an_unknown_outcome_blocks_its_resource_until_a_person_settles_it() {
     let local = Desk::new();
     local.edit("[gateway]", "lease = '3s'\n[gateway]");
     for (desk, faults) in
-        [(local, &["fail", "die", "input", "hang"][..]), (remote(true, ""), &["drop", "redirect"])]
+        [(local, &["fail", "die", "input", "hang"][..]), (remote(true, ""), &["drop", "redirect", "missing"])]
     {
         let mut agent = desk.agent();
         for (earlier, how) in faults.iter().enumerate() {
