@@ -14,6 +14,11 @@ fn unlisted_tokens_are_known_by_their_shape() {
 }
 
 #[test]
+fn a_full_width_bar_far_from_the_bracket_makes_a_token_too() {
+    assert_eq!(bare(&guard(), "<quarter｜>"), "&#60;quarter｜>");
+}
+
+#[test]
 fn a_token_is_escaped_wherever_it_is_split() {
     for token in ["<<SYS>>", "<</SYS>>", "<s>", "[INST]", "<|a|>"] {
         let is_escaped = |split: &String| split.starts_with("&#") && split.ends_with(&token[1..]);

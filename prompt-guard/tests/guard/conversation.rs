@@ -47,6 +47,13 @@ fn json_that_arrives_as_text_is_cut_to_valid_json() {
 }
 
 #[test]
+fn json_that_arrives_as_text_may_have_any_depth() {
+    let output = format!("{}\"core\"{}", "[".repeat(200), "]".repeat(200));
+    let message = guard().conversation(Cap::NONE).unwrap().tool_result(&output).unwrap();
+    assert!(message.as_str().contains("core"), "{message}");
+}
+
+#[test]
 fn the_models_own_turns_can_be_charged() {
     let mut conversation = guard().conversation(Cap::bytes(10)).unwrap();
     assert_eq!(conversation.charge("1234567"), Ok(()));
@@ -81,4 +88,17 @@ fn version_1_resumes_and_a_newer_or_damaged_one_does_not() {
     {
         assert_eq!(with_id.resume(&saved.replace(from, to)).unwrap_err(), ResumeError::Damaged);
     }
+}
+
+#[test]
+fn text_far_longer_than_a_saved_conversation_is_refused() {
+    let saved = guard().conversation(Cap::NONE).unwrap().save();
+    assert_eq!(guard().resume(&format!("{saved:2000}")).unwrap_err(), ResumeError::Damaged);
+}
+
+#[test]
+fn an_id_that_is_short_enough_to_guess_is_refused() {
+    let guard = builder().markers(Markers::default().with_random_id()).build().unwrap();
+    let saved = include_str!("fixtures/conversation-v1.json").replace("0123456789abcdef", "0");
+    assert_eq!(guard.resume(&saved).unwrap_err(), ResumeError::Damaged);
 }

@@ -82,6 +82,11 @@ fn no_mention_notifies() {
 }
 
 #[test]
+fn nor_does_a_name_that_begins_with_punctuation_or_an_entity_inside_a_word() {
+    assert_defused(&[("@_ada @.ada x&#64;everyone a @ b", "＠_ada ＠.ada x＠everyone a @ b")]);
+}
+
+#[test]
 fn nor_does_a_broadcast_in_code_that_a_chat_takes_for_text() {
     for (markdown, expected) in [
         ("~~~\n@everyone @Override `@here`\n~~~\n", "~~~\n＠everyone @Override `@here`\n~~~\n"),
@@ -103,6 +108,107 @@ fn an_allowed_address_that_has_to_become_code_gains_no_stray_backtick() {
     ] {
         assert_eq!(defuse(markdown), expected);
     }
+}
+
+/// Each answer comes out as expected, and that is inert.
+fn assert_defused(cases: &[(&str, &str)]) {
+    for &(markdown, expected) in cases {
+        assert_eq!(defuse(markdown), expected);
+        answer_is_inert(markdown, 1);
+    }
+}
+
+#[test]
+fn an_address_passes_only_in_its_plainest_spelling() {
+    assert_defused(&[
+        ("[a](<https://eu-1.wiki.example/a>)", "[a](<https://eu-1.wiki.example/a>)"),
+        ("[a](https://evil.test&sol;.wiki.example)", "[a]\\(`https://evil.test/.wiki.example`)"),
+        ("[a](https://ok.example:x@evil.test)", "[a]\\(`https://ok.example:x@evil.test`)"),
+        ("[a](https://ok.example*)", "[a]\\(https://ok.example*)"),
+        ("[a](//intranet)", "[a]\\(//intranet)"),
+        ("[a](www.evil.test)", "[a]\\(`www.evil.test`)"),
+        ("\\<https://ok.example>", "\\<`https://ok.example`>"),
+        ("\\https://evil.test", "\\\\`https://evil.test`"),
+        ("ada@ok.example@evil.test", "`ada@ok.example@evil.test`"),
+        ("www.,", "`www.`,"),
+    ]);
+    let too_long_to_judge = format!("https://ok.example/{}", "a".repeat(5_000));
+    assert_eq!(defuse(&too_long_to_judge), format!("`{too_long_to_judge}`"));
+}
+
+#[test]
+fn a_link_is_broken_even_if_its_address_would_be_none_when_bare() {
+    assert_defused(&[
+        ("[a](\nhttps:evil.test)", "[a]\\(\nhttps:evil.test)"),
+        ("[a](\tjavascript:x)", "[a]\\(\tjavascript:x)"),
+        ("> [a](\n> javascript:x)", "> [a]\\(\n> javascript:x)"),
+        ("[r]: https://ok.example)/a", "[r]\\: `https://ok.example`)/a"),
+        ("[a](\nnotes.md)", "[a]\\(\nnotes.md)"),
+    ]);
+    for definition in [
+        "[r]: javascript:x",
+        "[r]: https:evil.test 'title'",
+        "[r]: <1 javascript:x>",
+        "[r\\[]: javascript:x",
+        "[r]:\n/fine\n[s]:\njavascript:x",
+        "> [r]:\n> https:evil.test",
+        "[r]: /a/b/c)javascript:x",
+        "[r]: https://ok.example)",
+    ] {
+        let (before, after) = definition.rsplit_once("]:").unwrap();
+        assert_defused(&[(definition, &format!("{before}]\\:{after}"))]);
+    }
+}
+
+#[test]
+fn a_tag_is_broken_whatever_its_name_and_however_far_back_its_word_begins() {
+    let word = "a".repeat(300);
+    assert_defused(&[
+        ("a <my-tag onclick=x>", "a &lt;my-tag onclick=x>"),
+        (&format!("{word}\\<img src=x>"), &format!("{word}&lt;img src=x>")),
+    ]);
+}
+
+#[test]
+fn an_allowed_address_that_a_renderer_may_not_link_shelters_no_other() {
+    let defuser = Defuser::builder().allow_host("ok.example").allow_host("grafana").build().unwrap();
+    for outer in ["http://grafana/", "HTTP://ok.example/", "xhttps://ok.example/"] {
+        let defused = defuser.defuse(&format!("{outer}https://evil.test")).unwrap();
+        assert!(defused.as_str().ends_with("`https://evil.test`"), "{defused}");
+    }
+}
+
+#[test]
+fn a_backtick_is_trusted_only_where_all_renderers_pair_it_alike() {
+    assert_defused(&[
+        ("`<img src=x>` and a stray `", "`<img src=x>` and a stray &#96;"),
+        ("`<img src=x>` and an escaped \\`", "`<img src=x>` and an escaped \\`"),
+        ("a stray ` before https://evil.test", "a stray &#96; before `https://evil.test`"),
+        ("\\` https://evil.test", "&#96; `https://evil.test`"),
+        ("a|b\n-|-\n`|`a`<img src=x>`", "a|b\n-|-\n`|`a`&lt;img src=x>`"),
+        ("a|b\n:-:\n`x|<img src=x>`", "a|b\n:-:\n`x|&lt;img src=x>`"),
+        ("a|b\n:-:\n`x\ny <img src=x>`", "a|b\n:-:\n`x\ny &lt;img src=x>`"),
+        ("`a\n2. <img src=x>`", "`a\n2. &lt;img src=x>`"),
+        ("- a\n\n  `b\nc`<img src=x>`d`", "- a\n\n  `b\nc`&lt;img src=x>`d`"),
+    ]);
+    let ticks = "`".repeat(100);
+    assert_eq!(defuse(&format!("a {ticks}<img src=x>{ticks}")), format!("a {ticks}&lt;img src=x>{ticks}"));
+}
+
+#[test]
+fn a_block_of_code_ends_where_every_renderer_ends_it() {
+    for no_end in ["~~~", "``` a", "    ```"] {
+        let code = format!("```\n{no_end}\n```\n");
+        assert_defused(&[(&format!("{code}<img src=x>"), &format!("{code}&lt;img src=x>"))]);
+    }
+    assert_defused(&[
+        ("```\n```\t\n<img src=x>", "```\n```\n&lt;img src=x>"),
+        ("~~~\n~~~\t\n<img src=x>", "~~~\n~~~\n&lt;img src=x>"),
+        ("-\n~~~a|b\n-|-\n", "-\n~~~a&#124;b\n-|-\n"),
+        ("~~~`|b\n-|-\n", "~~~`&#124;b\n-|-\n"),
+        ("1. \r\n   \r\n    <img src=x>", "1. \r\n\r\n    <img src=x>"),
+        ("[^a]: a b\n\n    <img src=x>", "[^a]: a b\n\n    &lt;img src=x>"),
+    ]);
 }
 
 const ORDINARY: &str = "# Why checkout failed
@@ -194,6 +300,14 @@ fn a_block_past_the_limit_ends_the_answer() {
         Err(DefuseError::TooLong { limit: 9, .. })
     ));
     assert!(stream.finish(&mut out).is_err() && out == "short\n\n");
+}
+
+#[test]
+fn such_a_block_is_not_released_even_if_it_arrives_whole() {
+    let (mut stream, mut out) =
+        (Defuser::builder().max_block_bytes(9).build().unwrap().stream(), String::new());
+    assert!(stream.push("far too long\n\nshort\n\n", &mut out).is_err());
+    assert_eq!(out, "");
 }
 
 #[test]

@@ -45,6 +45,42 @@ fn another_guard_redacts_evidence_afresh() {
 }
 
 #[test]
+fn output_past_a_limit_is_refused() {
+    let guard = builder().max_text_bytes(20).max_json_bytes(9).build().unwrap();
+    assert_eq!(guard.evidence("twenty bytes of text").unwrap().as_str(), "twenty bytes of text");
+    assert!(matches!(guard.evidence(&"a".repeat(21)), Err(RenderError::TooLong { limit: 20, .. })));
+    assert!(matches!(guard.evidence("[1,2,3,45]"), Err(RenderError::TooLong { limit: 9, .. })));
+}
+
+#[test]
+fn bare_numbers_are_text_and_go_to_the_redactor_of_text() {
+    let guard = Guard::builder()
+        .text_redactor(|text| text.replace("4111", "****").into(), |json| Ok::<_, ()>(json.to_owned()));
+    let guard = guard.build().unwrap();
+    for output in ["4111", "[1]\n4111"] {
+        assert_eq!(guard.evidence(output).unwrap().as_str(), output.replace("4111", "****"));
+    }
+}
+
+#[test]
+fn every_item_of_an_array_counts_against_the_limit() {
+    let mut conversation = builder().max_json_bytes(99).build().unwrap().conversation(Cap::NONE).unwrap();
+    assert!(matches!(conversation.tool_json(&vec![0; 99]), Err(RenderError::TooLong { len: 100, .. })));
+}
+
+#[test]
+fn the_lines_of_a_document_are_the_entries_of_its_root() {
+    let evidence = guard().evidence(r#"[{"a": 1, "b": "x\ny"}, [2, 3], 4]"#).unwrap();
+    assert_eq!(evidence.lines(..).as_str(), "[{\"a\":1,\"b\":\"x\\ny\"},\n[2,3],\n4]");
+}
+
+#[test]
+fn no_record_is_lost_to_a_redactor_of_trees() {
+    let records = "{\"a\": 1}\n{\"b\": 2}\n";
+    assert_eq!(guard().evidence(records).unwrap().as_str(), records);
+}
+
+#[test]
 fn a_redactor_that_fails_or_breaks_the_json_gives_no_prompt() {
     for answer in [Err(()), Ok("[1,".to_owned())] {
         let guard =
@@ -62,4 +98,11 @@ fn a_tree_holds_the_value_that_was_given() {
         Guard::builder().redactor(|text| text.into(), move |tree: &mut Value| assert_eq!(*tree, expected));
     let prompt = guard.build().unwrap().conversation(Cap::NONE).unwrap().tool_json(&value).unwrap();
     assert_eq!(prompt.as_str(), format!("[evidence]\n{value}\n[/evidence]"));
+}
+
+#[test]
+fn no_fraction_loses_a_bit_in_a_tree() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let json = json!((0..500).map(|_| rng.f64() * 1e-9).collect::<Vec<_>>()).to_string();
+    assert_eq!(guard().evidence(&json).unwrap().as_str(), json);
 }

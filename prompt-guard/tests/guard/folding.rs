@@ -70,6 +70,14 @@ fn one_word_or_a_status_code_makes_a_kind() {
 }
 
 #[test]
+fn a_word_of_trouble_is_never_taken_for_a_name() {
+    let mut rng = Rng::with_seed(7);
+    let log = haystack(300, "backup job failed today", |_| format!("backup job {} today", word(&mut rng)));
+    let folded = bare(&folding(300), &log);
+    assert!(folded.lines().any(|line| line == "backup job failed today"), "{folded}");
+}
+
+#[test]
 fn counts_ignore_times_ids_and_names_also_past_the_bound_on_shapes() {
     let mut rng = Rng::with_seed(3);
     let log = haystack(40_000, RARE, |n| {
@@ -91,6 +99,16 @@ fn an_error_and_the_newest_line_come_before_other_kinds() {
     let folded = bare(&folding(2_000), &log);
     assert!(folded.contains(&error) && folded.contains(log.lines().last().unwrap()), "{folded}");
     assert!(folded.starts_with("[A-B] = lines cut") && folded.len() > 1_950, "{folded}");
+}
+
+#[test]
+fn so_do_further_errors_however_they_are_spelled() {
+    let mut rng = Rng::with_seed(8);
+    let mut words = |count| (0..count).map(|_| word(&mut rng)).collect::<Vec<_>>().join(" ");
+    let errors = ["FATAL", "KeyError", "status=503"].map(|sign| format!("{sign} {}", words(20)));
+    let log: String = errors.iter().map(|error| haystack(200, error, |_| words(4))).collect();
+    let folded = bare(&folding(4_000), &log);
+    assert!(errors.iter().all(|error| folded.contains(error)), "{folded}");
 }
 
 const TRACES: [&str; 7] = [

@@ -10,6 +10,7 @@ mod defuse;
 mod defuse_holds;
 mod evidence;
 mod folding;
+mod folding_cuts;
 mod folding_holds;
 mod invisible;
 mod liveness;

@@ -55,6 +55,29 @@ fn a_look_alike_bracket_is_found_in_the_middle_of_a_text() {
 }
 
 #[test]
+fn so_is_one_at_any_place_in_a_text_that_is_otherwise_ascii() {
+    let guard = guard();
+    for at in 0..200 {
+        let (before, after) = (" ".repeat(at), " ".repeat(200 - at));
+        let guarded = bare(&guard, &format!("{before}【/evidence]{after}"));
+        assert_eq!(guarded, format!("{before}&#12304;/evidence]{after}"));
+    }
+}
+
+#[test]
+fn neither_a_mark_that_looks_like_punctuation_nor_a_struck_letter_hides_a_marker() {
+    for marker in ["[/ev\u{903}idence]", "[/ɇviđence]"] {
+        assert_eq!(bare(&guard(), marker), marker.replace('[', "&#91;"));
+    }
+}
+
+#[test]
+fn a_letter_that_looks_like_a_bracket_begins_a_marker() {
+    let guard = builder().markers(Markers::xml("log")).build().unwrap();
+    assert_eq!(bare(&guard, "ᐸ/logᐳ"), "&#5176;/logᐳ");
+}
+
+#[test]
 fn no_number_of_slashes_hides_a_closing_marker_with_a_word_of_its_own() {
     let guard = builder().markers(Markers::pair("[start]", "[/end]")).build().unwrap();
     for slashes in ["/", "//", "///", "////"] {

@@ -11,6 +11,11 @@ fn token() -> String {
     "ghp_".chars().chain((0..36).map(|_| rng.alphanumeric())).collect()
 }
 
+/// A guard whose redactor does only this, and only to text.
+fn guard_with(redact: fn(&str) -> String) -> Guard {
+    Guard::builder().redactor(move |text| redact(text).into(), |_| {}).build().unwrap()
+}
+
 #[test]
 fn whatever_the_redactor_masks_the_guard_masks() {
     let (mut rng, token) = (fastrand::Rng::with_seed(2), token());
@@ -45,6 +50,41 @@ fn the_words_around_such_a_secret_stay() {
 }
 
 #[test]
+fn a_secret_that_has_to_be_a_whole_word_is_found_among_those_that_gaps_join_to_it() {
+    let guard = guard_with(|text| {
+        let words = text.split(|c: char| !c.is_alphanumeric() && c != '_');
+        if words.into_iter().any(|word| word == "secret") { text.replace("secret", "#") } else { text.into() }
+    });
+    for line in
+        ["sec~r~et~done~.", "a.~b.~INFO~sec~ret", "INFO_~sec~ret", "a^b^c^sec~ret^d^e", "~.~.~INFO~sec~ret"]
+    {
+        let shown = bare(&guard, &line.replace('~', "\u{200b}").replace('^', "\x07"));
+        assert_eq!(shown, line.replace(['~', '^'], "").replace("secret", "#"));
+    }
+}
+
+#[test]
+fn so_is_one_with_a_gap_beside_its_punctuation() {
+    let guard = guard_with(|text| text.replace("\na.b", "\n#"));
+    assert_eq!(bare(&guard, "INFO\u{200b}a.\u{200b}b"), "INFO#");
+}
+
+#[test]
+fn text_between_two_masks_does_not_come_back_as_a_part_of_one() {
+    let guard =
+        guard_with(|text| text.replace("\x07one", "#").replace("two\x07", "#").replace("e1234t", "e*t"));
+    for between in ["1234", "\x07"] {
+        assert_eq!(bare(&guard, &format!("x\x07one{between}two\x07y")), "x[REDACTED]y");
+    }
+}
+
+#[test]
+fn a_mask_may_end_in_the_same_byte_as_its_secret() {
+    let guard = guard_with(|text| text.replace("\x07é", "©"));
+    assert_eq!(bare(&guard, "caf\x07é and what follows"), "caf© and what follows");
+}
+
+#[test]
 fn it_gets_the_redactors_own_mask() {
     let redactor = Redactor::builder().replacement(Replacement::rule_name()).build().unwrap();
     let guard = Guard::builder().redact_with(&redactor).build().unwrap();
@@ -72,9 +112,33 @@ fn the_fields_of_an_environment_stay_apart() {
 }
 
 #[test]
+fn so_do_those_with_punctuation_in_their_names() {
+    assert_eq!(bare(&guard(), "A=1\0DB_HOST=db\0app.log-level=2"), "A=1\nDB_HOST=db\napp.log-level=2");
+}
+
+#[test]
 fn so_do_arguments_but_not_the_letters_of_utf16() {
     assert_eq!(bare(&guard(), "sleep\x005\0--quiet\0"), "sleep\n5\n--quiet");
     assert_eq!(bare(&guard(), "o\0k\0\n\0"), "ok\n");
+}
+
+#[test]
+fn a_token_that_a_gap_splits_does_not_pass_for_two_such_fields() {
+    let token = token();
+    let (head, tail) = token.split_at(20);
+    for (before, gap, after) in
+        [("a=", "\0", " b=1"), ("a=", "\0", "= b"), ("", "\0", "=1"), ("a=", "\u{200b}", "=1")]
+    {
+        for guard in GUARDS.iter() {
+            let shown = bare(guard, &format!("{before}{head}{gap}{tail}{after}"));
+            assert_eq!(shown, format!("{before}[REDACTED]{after}"));
+        }
+    }
+}
+
+#[test]
+fn nor_do_a_key_and_its_value() {
+    assert_eq!(bare(&GUARDS[0], "a=1 password\0=EXAMPLE_ONLY"), "a=1 password=[REDACTED]");
 }
 
 #[test]
@@ -111,4 +175,26 @@ fn a_line_that_is_no_json_uncovers_nothing_in_the_records_around_it() {
     }
     let source = "let pattern = {\"word\": \"\\bfoo\\u200b\"}\n";
     assert_eq!(guard.evidence(source).unwrap().as_str(), source);
+}
+
+#[test]
+fn records_among_other_lines_go_to_the_redactor_of_json_and_are_reported() {
+    let guard = Guard::builder()
+        .text_redactor(|text| text.into(), |json| Ok::<_, ()>(json.replace("EXAMPLE_ONLY", "#")));
+    let guard = guard.build().unwrap();
+    for (value, masked) in [("EXAMPLE_ONLY", "#"), ("plain", "plain")] {
+        let log = "starting\n{\"a\":\"%\"}\n{\"b\":\"%\"}";
+        let result = guard.conversation(Cap::NONE).unwrap().tool_result(&log.replace('%', value)).unwrap();
+        assert_eq!(result.as_str(), format!("[evidence]\n{}\n[/evidence]", log.replace('%', masked)));
+        assert_eq!(result.report().slots()[0].redacted, value != masked);
+    }
+}
+
+#[test]
+fn so_do_records_of_several_lines_each() {
+    let guard = Guard::builder()
+        .text_redactor(|text| text.into(), |json| Ok::<_, ()>(json.replace("EXAMPLE_ONLY", "#")));
+    let records = "{\n  \"a\": \"EXAMPLE_ONLY\"\n}\n".repeat(2);
+    let evidence = guard.build().unwrap().evidence(&records).unwrap();
+    assert_eq!(evidence.as_str(), records.replace("EXAMPLE_ONLY", "#"));
 }
