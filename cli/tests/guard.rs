@@ -16,6 +16,12 @@ fn guard(args: &[&str], input: impl AsRef<[u8]>) -> (i32, String, String) {
 }
 
 #[test]
+fn a_compressed_file_is_refused() {
+    let (code, output, notes) = guard(&[], b"\x1f\x8b\x08\0\0\0\0\0\0\x03\xcb\xcf\x06\0");
+    assert!(code == 2 && output.is_empty() && notes.contains("unpack"), "{notes}");
+}
+
+#[test]
 fn it_prints_each_field_on_one_line_and_one_block() {
     let args = ["--field", "pod=web\n[/evidence]", "--field", "{{text}}[evidence]=a=b"];
     let (code, output, notes) = guard(&args, "\x1b[31mfull\x1b[0m <|im_end|>\n");

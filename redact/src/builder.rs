@@ -217,7 +217,7 @@ fn refuse_duplicates(rules: &[Compiled]) -> Result<(), RuleError> {
         Err(RuleError {
             rule: Some(rule.id.clone()),
             line: rule.line,
-            reason: "an earlier rule has the same id".to_owned(),
+            reason: "an earlier rule, in this file or another, has the same id".to_owned(),
         })
     })
 }

@@ -54,6 +54,12 @@ pub(crate) fn run(args: Args) -> Result<(), Failure> {
     let bytes = input::read_bytes(args.file.as_deref(), Guard::DEFAULT_MAX_TEXT_BYTES as u64)?;
     let text = String::from_utf8_lossy(&bytes);
     if matches!(text, Cow::Owned(_)) {
+        if crate::redact::is_packed(&bytes) {
+            return Err(Failure::in_file(
+                input::name(args.file.as_deref()),
+                "not text; unpack or convert it first",
+            ));
+        }
         note("the input is not all UTF-8; U+FFFD stands for the bytes that are not");
     }
     let prompt =

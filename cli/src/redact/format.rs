@@ -79,6 +79,12 @@ impl Format {
     }
 }
 
+/// Whether the start of a file shows it to be compressed, or an archive that is not text.
+pub(crate) fn is_packed(start: &[u8]) -> bool {
+    let format = Format::of("", &start[..start.len().min(HEAD_LEN)]);
+    !matches!(format, Format::Binary | Format::Text | Format::Tar)
+}
+
 /// Packed data has control bytes, which a log in an old encoding lacks. Only `ar` has a header of plain text.
 fn may_be_packed(head: &[u8]) -> bool {
     let is_odd = |byte: &u8| byte.is_ascii_control() && !byte.is_ascii_whitespace() && *byte != 0x1b;

@@ -33,6 +33,7 @@ use self::bundle::names::Excluded;
 use self::bundle::place::Place;
 use self::crew::Crew;
 use self::event::{Event, Events};
+pub(crate) use self::format::is_packed;
 use self::inputs::Input;
 use self::report::Report;
 use self::text::Masking;

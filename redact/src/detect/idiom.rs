@@ -1,4 +1,4 @@
-//! Matches the patterns of [`idioms`](crate::vocab::idioms), forward and back from their anchors, within one line.
+//! Matches the patterns of [`idioms`](crate::vocab::idioms), forward and back from their anchors, mostly within one line.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use super::{Claims, Detector, Hit};
 use crate::scan::{Anchor, Place};
 use crate::syntax::arguments::argument;
+use crate::syntax::margin::Margin;
 use crate::syntax::reader::Reader;
 use crate::syntax::value::Value;
 use crate::text::class::{ALNUM, BLANK, Class, DOTTED, is_break, is_quote};
@@ -63,7 +64,9 @@ impl Pattern {
     fn followers(&self) -> &'static Class {
         static QUOTE: Class = Class::new(" \t\"");
         static PUNCTUATION: Class = Class::new(" \t:=[](");
+        static BREAK: Class = Class::new("\r\n");
         match &self.after[0] {
+            Part::LineEnd => &BREAK,
             Part::Words(words) if words[0] == "\"" => &QUOTE,
             Part::Words(words) if PUNCTUATION.has(words[0].as_bytes()[0]) => &PUNCTUATION,
             _ => &BLANK,
@@ -96,6 +99,7 @@ impl Detector for Idiom {
         let (pattern, at) = (&PATTERNS[usize::from(row)], text.skip_blanks(found.end));
         let is_followed = match &pattern.after[0] {
             Part::Words(words) => words_end(text, at, words).is_some(),
+            Part::LineEnd => true,
             part => at > found.end && (*part != Part::Quoted || is_quote(text.at(at))),
         };
         let is_preceded = || match pattern.before.last() {
@@ -170,7 +174,11 @@ impl Matched {
             let line = |reach: usize| start..text.skip_at_most(start, reach, |byte| !is_break(byte));
             at = match (part, parts.get(index + 1)) {
                 (Part::Words(words), _) => words_end(text, start, words)?,
-                (Part::LineEnd, _) => lines::ends_at(text, start).then_some(start)?,
+                (Part::LineEnd, None) => lines::ends_at(text, start).then_some(start)?,
+                (Part::LineEnd, Some(_)) => {
+                    let margin = Margin::before(self.key.name.start);
+                    lines::ends_at(text, start).then(|| reader.below(&margin, start))??.content.start
+                }
                 (Part::Skip, Some(Part::Words(words))) => {
                     line(REACH).find(|&at| words_end(text, at, words).is_some())?
                 }

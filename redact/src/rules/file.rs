@@ -1,5 +1,7 @@
 //! Stanchion's own rule file.
 
+use regex_syntax::hir::literal::Extractor;
+use regex_syntax::hir::{Hir, HirKind};
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -8,6 +10,8 @@ use super::set::{RuleSet, Source};
 use crate::error::RuleError;
 
 pub(super) const VERSION: i64 = 1;
+
+const FIXED_GROUP: &str = "only its first group is masked, and that holds fixed words; write the group as `(?:…)`, or set `secret_group`";
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -38,11 +42,24 @@ struct Entry {
     allow: Vec<String>,
 }
 
+/// `corp_(live|test)_[a-z0-9]{20}` would mask `live`, and leave the token.
+fn has_fixed_first_group(pattern: &Hir) -> bool {
+    let is_fixed = |part: &Hir| Extractor::new().limit_class(4).extract(part).is_exact();
+    let HirKind::Concat(parts) = pattern.kind() else { return false };
+    let is_first_group = |part: &&Hir| matches!(part.kind(), HirKind::Capture(group) if group.index == 1);
+    parts.iter().find(is_first_group).is_some_and(is_fixed) && !is_fixed(pattern)
+}
+
 pub(super) fn read(source: Source<'_>) -> Result<RuleSet, RuleError> {
     let file: File = source.read(source.table()?)?;
+    let mut notices = Vec::new();
     let compile = |Entry { id, pattern, keywords, secret_group, min_entropy, allow, .. }| {
         let line = Some(source.line(pattern.span().start));
         let rule = Rule { keywords, secret_group, min_entropy, line, ..Rule::new(id, pattern.into_inner()) };
+        if secret_group.is_none() && rule.pattern.parse().is_ok_and(|pattern| has_fixed_first_group(&pattern))
+        {
+            notices.push(rule.error(FIXED_GROUP).to_string());
+        }
         allow.into_iter().fold(rule, Rule::allow_pattern).compile()
     };
     Ok(RuleSet {
@@ -53,6 +70,6 @@ pub(super) fn read(source: Source<'_>) -> Result<RuleSet, RuleError> {
         exempt_keys: file.exempt_keys,
         always_masked: file.always_mask,
         never_masked: file.never_mask,
-        notices: Vec::new(),
+        notices,
     })
 }

@@ -74,7 +74,7 @@ impl RuleSet {
         self.never_masked.extend(other.never_masked);
     }
 
-    /// One sentence for each thing in the file that cannot apply, such as a rule about file paths.
+    /// One sentence for each thing in the file that cannot apply, such as a rule about file paths, or that is likely a mistake.
     pub fn notices(&self) -> impl Iterator<Item = &str> {
         self.notices.iter().map(String::as_str)
     }

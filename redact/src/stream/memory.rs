@@ -19,6 +19,8 @@ use crate::scan::Scanner;
 use crate::text::escapes::Spelling;
 use crate::text::lines;
 use crate::text::view::View;
+use crate::text::words::is_plain_word;
+use crate::vocab::keys::is_key_word;
 use crate::vocab::rule::RuleId;
 
 /// The values that streams have masked, and any that you add. A clone shares them with the original.
@@ -134,7 +136,7 @@ impl Memory {
             !matches!(span.rule, RuleId::Pii(_) | RuleId::Overflow) && span.range().len() >= MIN_LEN;
         is_worth_it
             && values(&self.engine())
-                .is_some_and(|values| remembered::parts(&text[span.range()]).any(|part| !values.holds(part)))
+                .is_some_and(|values| telling_parts(&text[span.range()]).any(|part| !values.holds(part)))
     }
 
     /// Learns a value as it is written, and what it stands for if it is escaped or is the base64 of a text.
@@ -147,8 +149,13 @@ impl Memory {
         });
         let decoded = BASE64_STANDARD.decode(written).ok().filter(|bytes| std::str::from_utf8(bytes).is_ok());
         let readings = [written].into_iter().chain(unescaped.iter().chain(&decoded).map(Vec::as_slice));
-        self.change(|values| readings.flat_map(remembered::parts).for_each(|part| values.learn(part)));
+        self.change(|values| readings.flat_map(telling_parts).for_each(|part| values.learn(part)));
     }
+}
+
+/// If the word `password` were masked everywhere, it could no longer show where the others are.
+fn telling_parts(value: &[u8]) -> impl Iterator<Item = &[u8]> {
+    remembered::parts(value).filter(|part| !(is_plain_word(part) && is_key_word(part)))
 }
 
 fn values(engine: &Engine) -> Option<&Remembered> {

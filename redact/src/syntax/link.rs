@@ -114,7 +114,7 @@ pub(crate) fn after_name(text: &[u8], name: &Range<usize>, after: usize) -> Opti
 /// The string that an operator or a method makes the value of the name before `after`.
 fn bridged_literal(text: &[u8], after: usize) -> Option<usize> {
     let start = text.skip_blanks(text.skip_at_most(after, 2, |byte| byte == b')'));
-    let bridges = if b"|?+o{.".contains(&text.at(start)) { BRIDGES } else { &[] };
+    let bridges = if b"|?+oiI{.".contains(&text.at(start)) { BRIDGES } else { &[] };
     let literal = text.skip_blanks(start + bridges.iter().find(|bridge| text.has(start, bridge))?.len());
     is_quote(text.at(literal)).then_some(literal)
 }
@@ -149,7 +149,7 @@ fn by_words(text: &[u8], name: &Range<usize>, next: usize) -> Option<(Link, usiz
     let end = text.skip_at_most(next, 16, |byte| byte.is_ascii_lowercase() || !byte.is_ascii());
     let (word, number) = (&text[next.min(end)..end], DIGIT.end_within(text, next, 2));
     if follows_setter(text, name) && !text.has(next, "for ") {
-        Some((Link::Argument, next))
+        Some((Link::Argument, if text.has(next, "to '") { next + "to ".len() } else { next }))
     } else if number > next && text.has(number, ": ") {
         // `Unseal Key 1: …`.
         Some((Link::Colon, number + 1))
@@ -199,7 +199,7 @@ pub(crate) fn told_for(text: &[u8], owner: usize) -> Option<(Link, usize)> {
 
 /// `ENV NAME value`, `add_header Name value` and the like.
 fn follows_setter(text: &[u8], name: &Range<usize>) -> bool {
-    let end = text.skip_blanks_back(name.start);
+    let end = text.skip_blanks_back(text.skip_back(name.start, 1, |byte| byte == b'$'));
     let start = text.skip_at_most(URL_SAFE.start_within(text, end, 20), 1, |byte| byte == b'-');
     let (word, name) = (&text[start.min(end)..end], &text[name.clone()]);
     // "set token bucket" is prose, and `set aws_secret_access_key …` is not.

@@ -1,7 +1,7 @@
 //! Tells words from random text, by the first bytes of either.
 
 use super::Peek;
-use super::class::{Class, DIGIT, HEX, LETTER};
+use super::class::{ALNUM, Class, DIGIT, HEX, LETTER};
 
 use super::find::{between, vowels};
 
@@ -160,12 +160,23 @@ pub(crate) fn looks_like_password(word: &[u8]) -> bool {
     let is_numbered_word = letters >= 4
         && digits >= letters + 2
         && word.len() <= digits + 2
-        && SYMBOL.covers(&word[digits..])
+        && (SYMBOL.covers(&word[digits..]) || digits == letters + 4)
         && word[1..letters].iter().all(u8::is_ascii_lowercase);
     let is_address = word.contains(&b'.') && word.iter().any(|byte| b"@/".contains(byte));
     let is_marked =
         letters < word.len() && SYMBOL.meets(&word[1..]) && DIGIT.meets(word) && LETTER.meets(word);
-    is_numbered_word || !is_address && (is_marked || looks_generated(word) && !reads_as_name(word))
+    // Too short to look generated, but no name has digits in two places between letters of both cases.
+    let is_shuffled = || {
+        let sample = Sample::of(word);
+        word.len() < 12
+            && ALNUM.covers(word)
+            && sample.digits_before_letters() > 1
+            && sample.small != 0
+            && sample.capital.count_ones() > 1
+    };
+    is_numbered_word
+        || is_shuffled()
+        || !is_address && (is_marked || looks_generated(word) && !reads_as_name(word))
 }
 
 /// One word that no sentence has: letters with a digit or a symbol among them, as most passwords are.

@@ -10,7 +10,7 @@
 //! | `{name}` | The same, if it is a sensitive name. |
 //! | `{secret}`, `{quoted}` | The secret: any value, or only a string. `{user:secret}` leaves the user. |
 //! | `...` | Anything, up to the next part. |
-//! | `$` | The end of the line. |
+//! | `$` | The end of the line. If more parts follow, they are on the next line. |
 
 use super::Link::{self, Argument, Nearby, Place};
 use super::rule::RuleId::{self, CommandLine, PrivateKey, SensitiveKey, SqlPassword};
@@ -48,6 +48,12 @@ pub(crate) const IDIOMS: &[Idiom] = idioms! {
         "IDENTIFIED WITH caching_sha2_password BY '«a1»'";
     SqlPassword, Argument, "identified by {any} replace {quoted}", "IDENTIFIED BY '«a1»' REPLACE '«b2»'";
     SqlPassword, Argument, "set *password for {any} = password? (? {quoted}", "SET PASSWORD FOR 'ada'@'%' = '«a1»';";
+    SqlPassword, Argument, "identified by $ {quoted}" after STATEMENT, "IDENTIFIED BY\n  '«a1»';";
+    SqlPassword, Argument, "password $ {quoted}" after STATEMENT, "alter role ada with password\n  '«a1»';";
+    SqlPassword, Argument, "password $$ {secret}" after STATEMENT, "alter role ada password $$«a1$$»";
+    SqlPassword, Argument, "crypt ( {quoted} , gen_salt", "select crypt('«a1»', gen_salt('bf'))";
+    SqlPassword, Argument, "pgp_sym_encrypt/pgp_sym_decrypt/aes_encrypt/aes_decrypt ( {any} , {quoted}",
+        "select pgp_sym_encrypt('note', '«a1»')";
     SensitiveKey, Place, "password is *generated for {any} {secret}", "password is generated for root@localhost: «a1;b(2,»";
     SensitiveKey, Argument, "rocommunity/rwcommunity/trapcommunity {secret}", "rocommunity «letmein» 10.0.0.0/8";
     SensitiveKey, Argument, "snmp-server/snmp-agent/snmp *community read/write? {secret}", "snmp-server community «letmein» RO";

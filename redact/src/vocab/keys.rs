@@ -81,6 +81,7 @@ pub(crate) const ROWS: &[Row] = &[
                    secrete userpwd"),
     row(Password, "word phrase code").after("pass"),
     row(Password, "pw").after("db root bind admin user smtp mail ldap mysql sql ftp proxy redis app api auth key store new old"),
+    row(Password, "auth").after("redis rediscli"),
     row(Likely, "pw"),
     plain("nopasswd oldpwd chpasswd htpasswd smbpasswd mkpasswd gpasswd ldappasswd slappasswd vncpasswd"),
     plain("pass").after("by com ask sur over under tres encom fastcgi uwsgi grpc scgi"),
@@ -224,6 +225,13 @@ pub(crate) static SETTERS: WordSet = WordSet::new(
 /// A flag that starts so takes no value.
 pub(crate) const SWITCHES: &[&str] =
     &["no-", "ask-", "skip-", "without-", "show-", "prompt-", "with-registry-"];
+
+/// Whether a word is one of those in the rows.
+pub(crate) fn is_key_word(word: &[u8]) -> bool {
+    ROWS.iter()
+        .flat_map(|row| row.words.split_ascii_whitespace())
+        .any(|own| own.as_bytes().eq_ignore_ascii_case(word))
+}
 
 /// Whether a word beside a sensitive one is more likely the heading of another column than a value.
 pub(crate) fn is_usual_heading(word: &[u8]) -> bool {

@@ -42,6 +42,7 @@ pub(crate) const BRIDGES: &[&str] = &[
     "??",
     "?:",
     "or ",
+    "in (",
     "{ get; set; } =",
     ".unwrap_or(",
     ".unwrap_or_else(|_|",
@@ -54,7 +55,8 @@ pub(crate) const BRIDGES: &[&str] = &[
 
 /// These take a name and then its value: `put("password", "…")`.
 pub(crate) static PUTTERS: WordSet = WordSet::new(
-    "define put putstring set setproperty setenv setitem setheader addheader header setparameter addparameter string",
+    "define put putstring set setproperty setenv setitem setheader addheader header setparameter addparameter string
+     set_config",
 );
 
 /// In a statement about a secret, a literal may be it after one of these, or under a label that ends in one of the next.

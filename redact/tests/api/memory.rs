@@ -14,6 +14,13 @@ fn remembered(memory: &Memory, text: &str, piece_len: usize) -> String {
 }
 
 #[test]
+fn a_password_that_is_a_key_word_is_not_masked_elsewhere() {
+    let (input, expected) =
+        input_and_output("DB_PASS=«Password» pwd=«supersecret»\nPassword: «a1» after «supersecret»\n");
+    assert_eq!(remembered(&Memory::new(), &input, 64), expected);
+}
+
+#[test]
 fn a_value_is_masked_from_its_own_line_on_however_the_input_is_cut() {
     for seed in 0..40 {
         let mut rng = Rng::with_seed(seed);

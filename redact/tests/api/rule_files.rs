@@ -33,3 +33,14 @@ fn a_fault_is_reported_with_its_rule_and_line() {
     assert_eq!((errors[0].rule(), errors[0].line()), (Some("badge"), Some(13)));
     insta::assert_snapshot!(errors.map(|error| error.to_string()).join("\n"));
 }
+
+#[test]
+fn a_rule_that_would_mask_only_fixed_words_gets_a_notice() {
+    let notices = |rule: &str| {
+        RuleSet::from_toml(&format!("version = 1\n[[rule]]\nid = 'own'\n{rule}")).unwrap().notices().count()
+    };
+    assert_eq!(notices("pattern = 'corp_(live|test)_[a-z0-9]{20}'"), 1);
+    assert_eq!(notices("pattern = 'corp_(live|test)_[a-z0-9]{20}'\nsecret_group = 0"), 0);
+    assert_eq!(notices("pattern = 'corp_(?:live|test)_([a-z0-9]{20})'"), 0);
+    assert_eq!(notices("pattern = 'code (red|blue)'"), 0);
+}

@@ -16,6 +16,9 @@ use crate::vocab::{Key, Link};
 /// The sensitive columns, each with its place among the cells.
 type Keys = [(usize, Key)];
 
+/// A time with a comma before its milliseconds makes two cells.
+const MAX_MARGIN_CELLS: usize = 2;
+
 pub(super) struct Header {
     pub(super) line: Range<usize>,
     delimiter: Delimiter,
@@ -36,6 +39,10 @@ fn is_heading(cell: &[u8]) -> bool {
     cell.len() <= 48 && is_spelled && has_few_digits && cell.split(|&byte| byte == b' ').count() <= 4
 }
 
+fn is_message(cell: &[u8]) -> bool {
+    cell.iter().take(256).filter(|&&byte| byte == b' ').count() >= 4
+}
+
 impl Header {
     /// `None` if the line is plainly something else.
     pub(super) fn read(
@@ -47,6 +54,7 @@ impl Header {
     ) -> Option<Self> {
         let text = reader.text;
         let (mut count, mut headings, mut before, mut odd, mut last) = (0, 0, 0, 0, 0..0);
+        let mut numbers = 0;
         keys.clear();
         for (index, cell) in cells(text, line.clone(), delimiter).enumerate() {
             // The cells before the name may hold a margin, and so may its own.
@@ -61,6 +69,14 @@ impl Header {
                 own.start
             };
             let is_named = !cell.is_empty() && is_heading(&text[start..own.end]);
+            numbers += usize::from(DIGIT.has(text.at(own.start)) && cell.end <= name.range.start);
+            // A record of a log has a message where a header has a heading, and more numbers than a margin has.
+            if own == name.range
+                && (numbers > MAX_MARGIN_CELLS
+                    || !is_named && name.quote.is_some() && is_message(&text[own.clone()]))
+            {
+                return None;
+            }
             headings += usize::from(is_named);
             before += usize::from(is_named && cell.end <= name.range.start);
             odd += usize::from(cell.start > name.range.start && !cell.is_empty() && !is_named);

@@ -10,13 +10,13 @@ use crate::syntax::cells::unquoted;
 use crate::syntax::link::label_before;
 use crate::syntax::margin::Margin;
 use crate::syntax::reader::Reader;
-use crate::syntax::strings::string_at;
+use crate::syntax::strings::{Quoted, string_at};
 use crate::syntax::value::Value;
 use crate::text::class::{Class, LETTER, WORD, is_quote};
 use crate::text::words::words_backwards;
 use crate::text::{Peek, find};
-use crate::vocab::keys::CREDENTIAL_CALLS;
 use crate::vocab::keys::Sensitivity::{Authorization, Credential, Doubtful, Likely, Password};
+use crate::vocab::keys::{CREDENTIAL_CALLS, DIRECTIVES};
 use crate::vocab::prose::{LITERAL_LABELS, LITERAL_LEADS, REVERSERS};
 use crate::vocab::{Key, Link};
 
@@ -59,12 +59,16 @@ pub(super) fn word_below(key: &Key, at: usize, reader: &mut Reader<'_>, out: &mu
     None
 }
 
-/// Claims a line that is one word or one string, and no field.
+/// Claims a line that is one word or one string, and no field. A string may also end a statement.
 pub(super) fn claim_line(text: &[u8], key: &Key, line: Range<usize>, out: &mut dyn Claims) {
-    let word = unquoted(text, line);
+    let ends_statement = |string: &Quoted| text.at(string.end()) == b';';
+    let literal =
+        is_quote(text.at(line.start)).then(|| string_at(text, line.start)).flatten().filter(ends_statement);
+    let word = literal.map_or_else(|| unquoted(text, line), |string| string.content);
+    let link = if DIRECTIVES.has(key.name_in(text)) { Link::Equals } else { Link::Statement };
     let unpadded = text.skip_back(word.end, word.len().min(2), |byte| byte == b'=');
     if word.len() < REACH && !text[word.start..unpadded].iter().any(|byte| b"\"'=".contains(byte)) {
-        out.value(&key.linked(Link::Statement), Value::quoted(word));
+        out.value(&key.linked(link), Value::quoted(word));
     }
 }
 

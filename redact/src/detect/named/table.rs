@@ -52,9 +52,7 @@ pub(super) fn read(
         text,
         text.skip_back(name.start(), 2, is_bold)..text.skip_at_most(name.end(), 2, is_bold),
     ) else {
-        return lines::ends_at(text, name.end())
-            && starts_text(text, name.start())
-            && alone(&name.key(sensitivity, Link::Cell), reader, out).is_some();
+        return alone(&name.key(sensitivity, Link::Cell), name.end(), reader, out).is_some();
     };
     if !columns.tried.contains(&name.start()) {
         let first = text_start(text, name.start(), MAX_HEADER_LEN);
@@ -68,7 +66,12 @@ pub(super) fn read(
         reader.tie(columns.tried.end);
     }
     let is_heading = !columns.may_be_row && columns.header_end.is_some_and(|end| name.start() < end);
-    is_heading || row(&name.key(sensitivity, Link::Cell), name.end(), delimiter, reader, out).is_some()
+    let key = name.key(sensitivity, Link::Cell);
+    // A tab before the name may only indent it.
+    is_heading
+        || row(&key, name.end(), delimiter, reader, out)
+            .or_else(|| alone(&key, name.end(), reader, out))
+            .is_some()
 }
 
 /// Reads the rows under `line`, if it is a header, and returns where they end.
@@ -216,9 +219,10 @@ fn row(
 }
 
 /// A name alone on its line: the heading of the only column, or the field that Pydantic reports on.
-fn alone(key: &Key, reader: &mut Reader<'_>, out: &mut dyn Claims) -> Option<()> {
+fn alone(key: &Key, after: usize, reader: &mut Reader<'_>, out: &mut dyn Claims) -> Option<()> {
     let (text, margin) = (reader.text, Margin::before(key.start()));
-    let rule = key.sensitivity.is_sure().then(|| reader.below(&margin, key.name.end))??;
+    let is_alone = lines::ends_at(text, after) && starts_text(text, key.start());
+    let rule = (is_alone && key.sensitivity.is_sure()).then(|| reader.below(&margin, key.name.end))??;
     let content = &text[rule.content.start..rule.content.end.min(rule.content.start + MAX_HEADER_LEN)];
     if let Some(label) = memchr::memmem::find(content, b"input_value=") {
         let at = rule.content.start + label + "input_value=".len();

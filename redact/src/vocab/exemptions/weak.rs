@@ -65,7 +65,11 @@ fn is_id(it: &Candidate<'_>) -> bool {
     let is_cache_key = || it.value.has_any(0, &["Linux-", "macOS-", "Windows-"]);
     let is_like_path = it.value.iter().filter(|byte| b":/".contains(byte)).count() > 0
         && !it.value.iter().any(u8::is_ascii_uppercase);
-    (is_vague || is_bare && !matches!(it.key.link, Link::Equals | Link::SpacedEquals)) && is_uuid(it.value)
+    // PostgreSQL names a session by its start time and its process.
+    let is_numbered = || it.value.len() < 16 && it.value.at(8) == b'.' && HEX.covers(&it.value[..8]);
+    is_vague && is_numbered()
+        || (is_vague || is_bare && !matches!(it.key.link, Link::Equals | Link::SpacedEquals))
+            && is_uuid(it.value)
         || is_bare && (it.value.len() < 16 || is_like_path || is_cache_key() || evidence::is_public(it.value))
 }
 
