@@ -101,7 +101,7 @@ def policy(size: int) -> bytes:
 
 def schema(is_past: bool) -> Run:
     put("s.toml", "actions.a = { effect = 'read', schema = 'in' }")
-    names = islice(numbered(b',"p#":{"type":"string"}'), 4_000)
+    names = islice(numbered(b',"p#":{"type":"string"}'), 1_000)
     put("in", filled(b'{"type":"object","properties":{"p":{"type":"string"}', names, b"}}", MIB + is_past))
     return refused_if(is_past, "catalog list --config s.toml", 2, str(MIB))
 
