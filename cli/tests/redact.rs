@@ -3,6 +3,8 @@
 
 #[path = "redact/bundles.rs"]
 mod bundles;
+#[path = "redact/members.rs"]
+mod members;
 #[path = "redact/packing.rs"]
 mod packing;
 #[path = "redact/remember.rs"]

@@ -147,8 +147,9 @@ fn a_document_among_other_text_is_searched_by_its_paths() {
     let desk = Desk::new();
     desk.write("rules", "version = 1\nalways_mask = ['/user']");
     desk.edit("[gateway]", "[gateway]\nrules = ['rules']");
-    let shown = desk.agent().say(json!({"content": [text("Found one:"), text(r#"{"user": "ada"}"#)]})).ok();
-    assert_eq!(shown, "[evidence]\nFound one:\n{\"user\": \"[REDACTED]\"}\n[/evidence]");
+    let document = |user| format!("{:#}", json!({"user": user}));
+    let shown = desk.agent().say(json!({"content": [text("Found one:"), text(&document("ada"))]})).ok();
+    assert_eq!(shown, format!("[evidence]\nFound one:\n{}\n[/evidence]", document("[REDACTED]")));
 }
 
 #[test]

@@ -139,3 +139,36 @@ fn the_listing_gives_the_operators_effect_and_a_name_that_is_not_the_gateways_ow
         "annotations": {"readOnlyHint": false}});
     assert_eq!(desk.agent().ask("tools/list", json!({}))["result"]["tools"][0], listed);
 }
+
+#[test]
+fn init_keeps_the_approvers_and_writes_its_flags_and_no_setting_that_a_server_spells() {
+    let desk = Desk::new();
+    let (approvers, name) = (desk.read("approvers"), "a = 'read'\nb\u{7f}");
+    desk.write("last", &json!({"name": name, "inputSchema": {"type": "object"}}).to_string());
+    let mut init = desk.command("mcp init second --secret SHOP_WORD --protocol 2025-06-18 --");
+    assert_eq!((finish(init.args(shop_command())).0, desk.read("approvers")), (0, approvers));
+    let added = toml::from_str::<Value>(&desk.read("s.toml")).unwrap()["servers"]["second"].take();
+    assert_eq!(added["tools"], json!({name: "off", "get": "off", "restart": "off", "say": "off"}));
+    assert_eq!((&added["secrets"], &added["protocol"]), (&json!(["SHOP_WORD"]), &json!("2025-06-18")));
+}
+
+#[test]
+fn init_does_not_add_to_settings_in_another_encoding() {
+    let desk = Desk::empty();
+    let utf16: Vec<_> = "\u{feff}version = 1\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    std::fs::write(desk.path("s.toml"), &utf16).unwrap();
+    let (code, said) = finish(desk.command("mcp init shop --").args(shop_command()));
+    assert!(code == 2 && std::fs::read(desk.path("s.toml")).unwrap() == utf16, "{said}");
+}
+
+#[test]
+fn a_yes_pins_unless_it_is_only_a_check() {
+    let desk = Desk::new();
+    desk.write("get", " More.");
+    desk.write("answer", "y\n");
+    for (words, code) in [("mcp pin --check", 1), ("mcp pin", 0)] {
+        let answer = std::fs::File::open(desk.path("answer")).unwrap();
+        assert_eq!(finish(desk.command(words).stdin(answer)).0, code);
+        assert_eq!(desk.read("s.lock").contains("More."), code == 0);
+    }
+}

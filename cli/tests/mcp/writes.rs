@@ -268,7 +268,7 @@ fn a_check_reads_its_own_tool_of_its_own_server_and_needs_a_result() {
     let schema = "schema.properties.answer.type = 'object', free_json = ['answer']";
     let read = "say = { effect = 'read', free_json = ['answer'] }";
     let write = format!("get = 'read'\n{read}\nrestart = {{ effect = 'write', {check}, {schema} }}");
-    let servers = server("a", "", "say = { effect = 'read', level = 'R0' }") + &server("b", "", &write);
+    let servers = server("a", "", "say = { effect = 'read', level = 'R0' }") + &server("shop", "", &write);
     let desk = Desk::empty().set_up("", &servers);
     let mut agent = desk.agent();
     for answer in [json!({"error": {"code": 1}}), json!({"result": {"resultType": "input_required"}})] {

@@ -98,6 +98,8 @@ fn json_in_a_bundle_is_redacted_by_its_structure() {
     let record = &b"{\"user\": \"ada\"}\n"[..];
     let rules = &b"version = 1\nalways_mask = ['/user']"[..];
     let desk = Desk::with(&[("rules", rules), ("in/a.JSON", record), ("in/b.jsonl.1.gz", &gzip(record))]);
+    fs::write(desk.path("in/c.json"), "{\n\"user\": \"ada\"\n}").unwrap();
+    assert_eq!(desk.run("in --rules rules --check").2, "stanchion: found 3 secrets\n");
     assert_eq!(desk.run("in --rules rules -o out").0, 0);
     assert_eq!(desk.run("out/a.JSON out/b.jsonl.1.gz").1, "{\"user\": \"[REDACTED]\"}\n".repeat(2));
 }
@@ -157,6 +159,7 @@ fn binary_files_are_listed_and_never_pass_a_check_unless_accepted() {
     assert!(desk.read("all/core") == BINARY && desk.unpacked("all/core.gz") == unpacked("all/core", BINARY));
     let lines = ["--check in", "--check in --copy-binary", "--check in --exclude 'core*'", "in/core -o one"];
     assert_eq!(lines.map(|line| desk.run(line).0), [2, 0, 0, 2]);
+    assert_eq!(desk.run("--in-place in").0, 2);
 }
 
 #[test]
@@ -182,6 +185,7 @@ fn excluded_paths_are_left_out_at_any_depth() {
     let desk =
         Desk::with(&[("in/var/cache/a", DIRTY), ("in/a.key", DIRTY), ("in/c", DIRTY), ("in/b.tar", &inner)]);
     assert_eq!(desk.run("in --exclude '*.key' --exclude var/cache/ --exclude in/c -o out").0, 0);
+    assert_eq!(desk.run("in/a.key --exclude '*.key'").1, "");
     assert!(desk.list("out") == ["b.tar", "var"] && desk.list("out/var").is_empty());
     assert_eq!(desk.unpacked("out/b.tar"), unpacked("out/b.tar", &archive(CLEAN)));
 }
@@ -263,4 +267,36 @@ fn text_with_a_stray_byte_may_start_like_a_signature() {
         let desk = Desk::with(&[("a", &text(DIRTY))]);
         assert_eq!((desk.run("<a >b").0, desk.read("b")), (0, text(CLEAN)), "{start}");
     }
+}
+
+#[test]
+fn nothing_is_lost_when_more_work_waits_than_a_queue_holds() {
+    let names: Vec<_> = (0..70).map(|number| format!("in/{number}")).collect();
+    let long = [&b"the disk is full\n".repeat(100_000), CLEAN].concat();
+    let desk = Desk::with(&names.iter().map(|name| (&**name, DIRTY)).collect::<Vec<_>>());
+    for inputs in ["in", "in/*"] {
+        assert_eq!(desk.run(&format!("--check -j1 {inputs}")).2, "stanchion: found 70 secrets\n");
+    }
+    fs::write(desk.path("a.gz"), gzip(&long)).unwrap();
+    assert!(desk.run("-j1 a.gz -o b.gz").0 == 0 && desk.unpacked("b.gz") == unpacked("b", &long));
+}
+
+#[test]
+fn a_named_encoding_is_kept_and_does_not_make_a_binary_member_pass_for_text() {
+    let big_endian = |text| utf16(text, u16::to_be_bytes)[2..].to_vec();
+    for (name, dirty, clean) in [
+        ("shift_jis", b"\x93\xfa pwd=a1\n".to_vec(), b"\x93\xfa pwd=[REDACTED]\n".to_vec()),
+        ("utf-16be", big_endian("pwd=a1"), big_endian("pwd=[REDACTED]")),
+    ] {
+        let (with_nuls, with_none) = ([b"\0\0\0\n", DIRTY].concat(), [b"\0\x01", DIRTY].concat());
+        let desk = Desk::with(&[("in/a", &dirty), ("in/b", &with_nuls), ("in/c", &with_none)]);
+        assert_eq!(desk.run(&format!("in --encoding {name} -o out")).0, 0);
+        assert!(desk.list("out") == ["a"] && desk.read("out/a") == clean, "{name}");
+    }
+}
+
+#[test]
+fn a_check_counts_the_files_before_a_pipe_and_the_text_in_a_named_binary() {
+    let desk = Desk::with(&[("a", DIRTY), ("b", CLEAN), ("core", BINARY)]);
+    assert_eq!(["--check a - <b", "--check core"].map(|line| desk.run(line).0), [1, 1]);
 }

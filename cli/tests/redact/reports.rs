@@ -42,6 +42,8 @@ fn sarif_locates_findings_and_its_fingerprints_do_not_depend_on_the_secret() {
     assert_eq!(first["results"][0]["locations"][0]["physicalLocation"], location);
     assert_eq!(first["tool"]["driver"]["rules"], json!([{"id": "sensitive-key"}]));
     assert_eq!(first["invocations"][0]["executionSuccessful"], false);
+    let unread = &first["invocations"][0]["toolExecutionNotifications"][0];
+    assert_eq!(unread["locations"][0]["physicalLocation"]["artifactLocation"]["uri"], "c.xz");
     let fingerprint = |run: &Value, index: usize| run["results"][index]["partialFingerprints"].to_string();
     assert!(
         fingerprint(&first, 0) == fingerprint(&second, 0) && fingerprint(&first, 0) != fingerprint(&first, 1)

@@ -88,7 +88,8 @@ fn names_and_links_that_lead_outside_are_left_out() {
         (Symlink, "absolute", b"/x"),
         (Symlink, "d/far", b"../../x"),
         (Symlink, "chained", b"d/up/.."),
-        (Link, "hard", b"../x"),
+        (Symlink, "./dotted", b"../x"),
+        (Link, "hard", b"../y"),
         (Link, "moved", b"d/up"),
         (Link, "orphan", b"absolute"),
         (Fifo, "pipe", b""),
@@ -119,6 +120,8 @@ fn a_check_does_not_pass_a_folder_of_links_to_unread_files() {
     symlink("../outside", desk.path("in/far")).unwrap();
     assert_eq!(desk.run("--check in").0, 2);
     assert_eq!(desk.run("--check in --exclude far").0, 0);
+    symlink("..", desk.path("in/folder")).unwrap();
+    assert_eq!(desk.run("--check in --exclude far").0, 2);
 }
 
 #[test]
@@ -141,4 +144,56 @@ fn in_place_leaves_a_file_that_is_being_written_to() {
     let (_, _, message) = desk.run("--in-place --findings a | { read -r _; echo late >>a; cat >/dev/null; }");
     assert!(message.contains("being written to"), "{message}");
     assert!(desk.read("a") == [&log[..], b"late\n"].concat());
+}
+
+#[test]
+fn a_named_pipe_is_written_to_and_never_replaced() {
+    let desk = Desk::with(&[("a", DIRTY)]);
+    // The shell holds both ends, so that nothing waits for the other.
+    let read_back =
+        desk.shell("mkfifo pipe; exec 3<>pipe; \"$0\" redact a -o pipe && test -p pipe && head -n2 <&3");
+    assert_eq!(read_back.1.as_bytes(), CLEAN);
+    let (code, _, message) = desk.run("--in-place - <a");
+    assert!(code == 2 && message.contains("only a file") && desk.list("") == ["a", "pipe"], "{message}");
+}
+
+#[test]
+fn a_failure_to_write_the_end_of_an_archive_is_an_error() {
+    let desk = Desk::with(&[("in.tar", &tar(&[("a", DIRTY)]))]);
+    assert_eq!(desk.shell("trap '' XFSZ; ulimit -f 1; \"$0\" redact in.tar -o out.tar").0, 2);
+    assert_eq!(desk.list(""), ["in.tar"]);
+}
+
+#[test]
+fn a_copy_is_private_until_it_is_whole() {
+    let desk = Desk::with(&[("in/a", &DIRTY.repeat(4000))]);
+    for (input, mode) in [("in", "drwx------"), ("in/a", "-rw-------")] {
+        // The findings fill the pipe, so the command is still at work when the copy is listed.
+        let listing = "{ read -r _; ls -ld .stanchion-*; cat >/dev/null; }";
+        let (_, out, _) = desk.run(&format!("--findings {input} -o out{} | {listing}", input.len()));
+        assert!(out.starts_with(mode), "{out}");
+    }
+}
+
+#[test]
+fn a_closed_pipe_does_not_turn_unfinished_work_into_a_success() {
+    let desk = Desk::with(&[("a", &DIRTY.repeat(4000))]);
+    for (flags, code) in [
+        ("--check --findings", 1),
+        ("--check --sarif", 2),
+        ("--in-place --findings", 2),
+        ("-o b --findings", 2),
+    ] {
+        desk.shell(&format!("{{ \"$0\" redact a {flags}; echo $? >code; }} | true"));
+        assert_eq!(desk.read("code"), format!("{code}\n").as_bytes(), "{flags}");
+    }
+}
+
+#[test]
+fn one_output_takes_one_thing() {
+    let desk = Desk::with(&[("a", DIRTY), ("b", DIRTY)]);
+    for line in ["a b -o c", "a -o - --findings"] {
+        let (code, out, _) = desk.run(line);
+        assert!(code == 2 && out.is_empty() && desk.list("") == ["a", "b"], "{line}");
+    }
 }
