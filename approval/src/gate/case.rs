@@ -14,8 +14,7 @@ use crate::time::Timestamp;
 use crate::{Envelope, Id, Invalid, Judgement, Outcome, Proposal, Refusal};
 
 /// Where a proposal or a grant stands. Only the first two can change.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[serde(tag = "state", rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Standing {
     /// The ledger holds too few approvals.
@@ -54,7 +53,7 @@ impl fmt::Display for Standing {
     }
 }
 
-/// All that the ledger holds about one proposal or grant. It serializes as its [`Summary`](super::Summary).
+/// All that the ledger holds about one proposal or grant.
 #[derive(Clone, Debug)]
 pub struct Case {
     pub(super) envelope: Envelope,

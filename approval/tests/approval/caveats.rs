@@ -1,6 +1,7 @@
 //! Writes that have no undo or no precondition.
 
 use std::sync::{Arc, Once};
+use std::time::SystemTime;
 
 use serde_json::json;
 use stanchion_action_catalog::{Declaration, DeclaredCatalog, Grade, catalog};
@@ -37,6 +38,7 @@ fn the_approver_sees_the_grade_and_that_there_is_no_undo() {
     let gate = tools(MemoryLedger::new());
     for (name, state, grade) in [
         ("page", "", Grade::Unconditional),
+        ("page", "v7", Grade::Unconditional),
         ("edit", "v7", Grade::Checked),
         ("swap", "v7", Grade::Conditional),
     ] {
@@ -71,6 +73,17 @@ fn a_write_that_was_approved_under_another_grade_is_refused() {
     let envelope = propose(&tools(ledger.clone()), "swap", "a", "v7").unwrap();
     let claim = gate::<Weaker>().open(ledger).unwrap().claim(&envelope, &Facts::new());
     assert_eq!(refusal(claim), Refusal::WrongCall);
+}
+
+#[test]
+fn a_write_that_does_not_say_that_it_has_no_undo_is_refused() {
+    let honest = propose(&tools(MemoryLedger::new()), "swap", "a", "v7").unwrap();
+    let silent = with_payload(&honest, payload(&honest).replace(" This cannot be undone.", "")).unwrap();
+    let (validator, ledger) = (Validator::new(approvers(), 1).unwrap(), honest.proposal().unwrap().ledger());
+    let check = |it| {
+        validator.validate::<Tools>(&signed(it, &["bob"]), ledger, SystemTime::now(), &Facts::new()).err()
+    };
+    assert_eq!([check(&honest), check(&silent)], [None, Some(Refusal::WrongCall)]);
 }
 
 #[test]

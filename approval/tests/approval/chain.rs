@@ -63,3 +63,10 @@ fn a_stop_that_is_no_pattern_is_refused_and_one_that_0_1_0_stored_can_be_lifted(
         world.gate.audit(None).unwrap();
     }
 }
+
+#[test]
+fn a_stops_target_cannot_carry_a_secret_into_the_ledger() {
+    let (world, token) = (World::new(), format!("ghp_{}", "aB3dE5fG7hJ9".repeat(3)));
+    let scope = StopScope::Targets(Target::new(["config", &token]).into());
+    assert_eq!(invalid(world.gate.stop(&scope, "bob", "")), Invalid::HoldsSecret("the stop's target"));
+}

@@ -97,6 +97,26 @@ fn a_backup_is_whole_while_the_ledger_is_written_and_overwrites_nothing() {
 }
 
 #[test]
+fn a_ledger_with_a_gap_leaves_no_backup() {
+    let (_dir, path, copy) = scratch();
+    let world = World::on(SqliteLedger::create(&path).unwrap());
+    (0..2).for_each(|_| _ = world.proposed("web"));
+    rusqlite::Connection::open(&path)
+        .unwrap()
+        .execute_batch("UPDATE entries SET seq = 4 WHERE seq = 3")
+        .unwrap();
+    assert!(matches!(SqliteLedger::backup(&world.ledger, &copy), Err(LedgerError::Broken { seq: 3 })));
+    assert!(!copy.exists());
+}
+
+#[test]
+fn a_backup_does_not_follow_a_link_to_where_no_file_is() {
+    let (_dir, elsewhere, copy) = scratch();
+    std::os::unix::fs::symlink(&elsewhere, &copy).unwrap();
+    assert!(SqliteLedger::backup(&World::new().ledger, &copy).is_err() && !elsewhere.exists());
+}
+
+#[test]
 fn a_file_that_is_cut_anywhere_says_so() {
     let (_dir, path, cut) = scratch();
     let world = World::on(SqliteLedger::create(&path).unwrap());

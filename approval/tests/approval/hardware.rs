@@ -107,3 +107,19 @@ fn its_signatures_are_stored_in_entries_that_0_1_0_calls_newer() {
     let off = world.replica_with(|gate| gate.approvers(approvers_with_a_token()));
     assert_eq!(refusal(off.claim(&stored, &Facts::new())), Refusal::HardwareKeysOff);
 }
+
+#[test]
+fn a_hardware_key_under_a_pattern_gives_no_authority() {
+    let file = format!("alice {}\n* {}", key("alice").public_key(), Token::touched().public_key());
+    let approvers = Approvers::from_allowed_signers(&file).unwrap().allow_hardware_keys();
+    let envelope = signed_with(&Token::touched(), World::new().proposed("web"));
+    assert_eq!(validate(approvers, 1, &envelope), Err(Refusal::NoAuthority));
+}
+
+/// It would have no flags, and so could not say that the device was left untouched.
+#[test]
+fn a_hardware_keys_signature_cannot_be_of_the_plain_kind() {
+    let (key, plain) = (Token::touched().blob(), strings(&[b"ssh-ed25519", &[0; 64]]));
+    let parts = strings(&[&key, APPROVAL_NAMESPACE.as_bytes(), b"", b"sha512", &plain]);
+    assert!(armored(&[&b"SSHSIG\0\0\0\x01"[..], &parts].concat()).parse::<Signature>().is_err());
+}

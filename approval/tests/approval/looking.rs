@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use crate::grants::grant;
 use crate::support::*;
 
 #[test]
@@ -50,6 +51,43 @@ fn a_listing_says_who_asked_who_signed_and_how_long_is_left() {
     );
     let in_flight = &json["proposals"][0];
     assert_eq!((&in_flight["state"], &in_flight["seconds_left"]), (&json!("in-flight"), &json!(45)));
+}
+
+#[test]
+fn a_listing_leaves_out_nothing_that_waits() {
+    let world = World::new();
+    let unsigned_grant = world.gate.propose_grant(&grant(1)).unwrap().id();
+    let in_force = world.granted(&grant(1));
+    let unjudged = applied(world.under(in_force, call("web")).unwrap());
+    world.gate.record(&unjudged).unwrap();
+    let unresolved = world.under(world.granted(&grant(1)), call("db")).unwrap().claim();
+    let ready = world.approved("cache");
+    world.gate.decide(&ready).unwrap();
+
+    let overview = world.gate.overview().unwrap();
+    let listed: Vec<_> = overview.proposals().iter().map(|it| (it.id(), it.is_open())).collect();
+    assert_eq!(listed, [(unresolved, false), (unjudged.claim(), false), (ready.id(), true)]);
+    assert_eq!((overview.grants().len(), overview.grants()[2].id()), (3, unsigned_grant));
+    let state = |gate: &Gate<Builtin>| json!(gate.case(ready.id()).unwrap().summary())["state"].take();
+    assert_eq!([state(&world.gate), state(&world.replica_with(|gate| gate.quorum(2)))], ["ready", "pending"]);
+}
+
+#[test]
+fn a_revocation_is_still_shown_after_the_expiry() {
+    let world = World::new();
+    let id = world.proposed("web").id();
+    world.gate.revoke(id, "bob", "").unwrap();
+    world.clock.advance(TTL);
+    let case = world.gate.case(id).unwrap();
+    assert_eq!((case.standing(), case.reason()), (&Standing::Revoked { by: "bob".into() }, None));
+}
+
+#[test]
+fn an_arguments_name_is_shown_as_inert_text() {
+    let envelope = World::new().proposed("web");
+    let odd = payload(&envelope).replace(r#""to":"1""#, r#""to\u001b`":"1""#);
+    let shown = with_payload(&envelope, odd).unwrap().render();
+    assert!(shown.contains(r#""to\u{1b}\u{60}": "1""#), "{shown}");
 }
 
 #[test]

@@ -28,5 +28,6 @@ mod processes;
 mod proposals;
 mod quorum;
 mod signatures;
+mod statements;
 mod stores;
 mod support;

@@ -100,6 +100,8 @@ fn a_service_can_be_held_to_listed_people() {
     let text = r#"alice,alice@example.com ALICE
         bob@example.com valid-before="20260101Z" BOB
         dave@example.com ssh-rsa AAAA
+        bob@example.com cert-authority LAPTOP
+        a.*@example.com ssh-rsa AAAB
         *@example.com,carol@example.com VOUCH CHAT"#;
     let envelope = World::new().proposed("web");
     for (name, listed) in

@@ -206,6 +206,9 @@ fn allowed_signers_gives_only_the_authority_that_it_states() {
         ("alice valid-after=\"20260301140001Z\" KEY", false, false),
         ("alice valid-after=\"202603010201\" KEY", false, false),
         ("* cert-authority KEY", false, false),
+        ("* cert-authority,namespaces=\"stanchion-vouch\" KEY", false, false),
+        ("* namespaces=\"stanchion-vouch,!stanchion-*\" KEY", false, false),
+        ("#alice KEY", false, false),
         ("alice namespaces=\"git, stanchion-approval\" KEY", false, false),
         ("alice namespaces=\"stanchion-approval ,git\" KEY", false, false),
         ("alice namespaces=\"*, !stanchion-approval\" KEY", false, false),
@@ -232,15 +235,38 @@ fn allowed_signers_gives_only_the_authority_that_it_states() {
         r#"valid-after="20270101",valid-after="20260101""#,
         r#"valid-before="20260101",valid-before="20270101""#,
         r#"namespaces="*" valid-before="20260101""#,
+        r#",namespaces="*""#,
+        r#"namespaces="*","#,
+        r#"namespaces="*,""git""#,
+        r#"namespaces="*,git\""#,
+        "cert-authority=no",
     ];
     for line in bad_options.map(|it| format!("alice {it} KEY")).iter().map(String::as_str).chain([
         "KEY",
         "KEY comment",
         "alice smith KEY",
         "*@x KEY",
+        "al\"ic\"e KEY",
     ]) {
         assert!(matches!(read(line), Err(Invalid::Line { line: 4, .. })), "{line}");
     }
+}
+
+#[test]
+fn approvers_that_cannot_be_meant_are_an_error() {
+    for unusable in [person("*"), person("alice\u{200b}"), person("alice").only_for(["config/**/a"])] {
+        assert!(Approvers::new([person("bob"), unusable]).is_err());
+    }
+    assert!(Approvers::from_allowed_signers("alice ssh-rsa AAAA").is_err());
+}
+
+#[test]
+fn only_signatures_that_count_reach_the_ledger() {
+    let world = World::new();
+    let envelope = world.proposed("web");
+    assert_eq!(refusal(world.gate.decide(&signed(&envelope, &["mallory", "alice"]))), Refusal::NoAuthority);
+    let stored = world.gate.case(envelope.id()).unwrap();
+    assert_eq!(json!(stored.envelope()), json!(signed(&envelope, &["alice"])));
 }
 
 #[test]

@@ -43,7 +43,10 @@ mod sqlite {
         let path = dir.path().join("ledger");
         assert!(matches!(SqliteLedger::open(&path), Err(LedgerError::Missing)) && !path.exists());
 
-        rusqlite::Connection::open(&path).unwrap().execute_batch("CREATE TABLE orders (id)").unwrap();
+        rusqlite::Connection::open(&path)
+            .unwrap()
+            .execute_batch("CREATE TABLE orders (id); PRAGMA user_version = 1")
+            .unwrap();
         let before = fs::read(&path).unwrap();
         assert!(SqliteLedger::create(&path).is_err() && SqliteLedger::open(&path).is_err());
         assert_eq!(fs::read(&path).unwrap(), before);

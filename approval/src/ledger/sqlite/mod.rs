@@ -88,8 +88,7 @@ impl SqliteLedger {
             session.connection.transaction_with_behavior(TransactionBehavior::Immediate).map_err(failed)?;
         create_schema(&transaction).map_err(failed)?;
         fill(&transaction)?;
-        transaction.commit().map_err(failed)?;
-        Self::checked(session)
+        transaction.commit().map_err(failed).and_then(|()| Self::checked(session))
     }
 
     fn checked(mut session: Session) -> Result<Self, LedgerError> {
