@@ -9,7 +9,7 @@ use crate::text::escapes::trim_escape;
 use crate::text::words::is_plain_word;
 use crate::text::{Peek, find};
 use crate::vocab::Link;
-use crate::vocab::keys::{SETTERS, SWITCHES};
+use crate::vocab::keys::{DIRECTIVES, SETTERS, SWITCHES};
 use crate::vocab::names::MAX_NAME_LEN;
 use crate::vocab::prose::{BRIDGES, FILLERS, OWNERS};
 
@@ -87,8 +87,9 @@ pub(crate) fn after_name(text: &[u8], name: &Range<usize>, after: usize) -> Opti
         text,
         if is_quoted { text.skip_at_most(name.start, 2, |byte| byte == b'-') } else { name.start },
     );
+    let takes_next_item = || is_flag || DIRECTIVES.has(&text[name.clone()]);
     match text.at(next) {
-        b',' if is_flag && is_quoted && is_item_of_arguments(text, name, after) => {
+        b',' if is_quoted && takes_next_item() && is_item_of_arguments(text, name, after) => {
             Some((Link::Argument, next + 1))
         }
         // An Erlang tuple, as RabbitMQ prints its settings in a crash report.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::traits::{BARE, NAMED, NO_DIGIT, PUNCTUATED};
-use super::{Candidate, MAX_LEN, exemptions};
+use super::{Candidate, MAX_LEN, exemptions, follows_flag};
 use crate::text::class::{ALNUM, Class, DIGIT, DOTTED, LETTER, WORD, closer_of, is_blank, is_quote};
 use crate::text::wordiness::{looks_random, reads_as_name, reads_as_words};
 use crate::text::words::{WordSet, ends_with_words, is_plain_word, words_backwards};
@@ -204,6 +204,7 @@ pub(crate) fn is_expression(text: &[u8], key: &Key, start: usize) -> bool {
     } else if is_path && ROOTS.has(root) || is_opened && is_quote(text.at(end + 1)) && root.len() > 2 {
         return true;
     } else if is_setting(text, key, end)
+        || (is_opened || key.sensitivity == Password) && follows_flag(text, key, start)
         || path.is_word_and_year(text)
         || !is_opened && path.ends_in_number(text)
     {

@@ -86,6 +86,14 @@ impl Candidate<'_> {
     }
 }
 
+/// Whether the word at `start` is a flag's operand. The words after it are then other arguments, and say nothing about it.
+/// A program's help sets its descriptions further apart.
+fn follows_flag(text: &[u8], key: &Key, start: usize) -> bool {
+    key.link == Link::Argument
+        && text.before(start) == b' '
+        && text.at(text.skip_back(start - 1, MAX_LEN, |byte| byte > b' ')) == b'-'
+}
+
 /// Whether the value at `range` stays, although `key` names it.
 #[inline]
 pub(crate) fn applies(text: &[u8], key: &Key, range: Range<usize>, is_quoted: bool, masks: &Masks) -> bool {

@@ -1,7 +1,7 @@
 //! The rest of a message, a label, or the next field.
 
 use super::traits::{BARE, NAMED, NO_DIGIT, PUNCTUATED};
-use super::{Candidate, MAX_LEN, exemptions};
+use super::{Candidate, MAX_LEN, exemptions, follows_flag};
 use crate::text::class::{ALNUM, DIGIT, LETTER, WORD, is_blank, is_space};
 use crate::text::wordiness::{reads_as_name, reads_as_words};
 use crate::text::words::{WordSet, ends_with_words, is_plain_word, words_backwards};
@@ -73,7 +73,8 @@ fn is_rest_of_message(it: &Candidate<'_>) -> bool {
 fn is_description(it: &Candidate<'_>) -> bool {
     let (text, start) = (it.text, it.range.start);
     let is_variable = || it.key.link == Link::Equals && !it.name.iter().any(u8::is_ascii_lowercase);
-    if it.key.sensitivity == Phrase || !(it.is_quoted && !is_variable() || is_blank(text.before(start))) {
+    let is_bare_text = is_blank(text.before(start)) && !follows_flag(text, it.key, start);
+    if it.key.sensitivity == Phrase || !(it.is_quoted && !is_variable() || is_bare_text) {
         return false;
     }
     let end = if it.is_quoted {
