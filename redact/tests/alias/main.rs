@@ -37,6 +37,30 @@ fn a_name_is_found_in_upper_and_lower_case_in_any_alphabet() {
 }
 
 #[test]
+fn a_listed_word_is_hidden_only_where_it_is_a_whole_word() {
+    let mut aliases = builder().name("张伟").build().unwrap();
+    assert_eq!(
+        aliases.hide("jimbob ïbob %zabob %azbob \x1b[1ambob"),
+        "jimbob ïbob %zabob %azbob \x1b[1ambob"
+    );
+    assert_eq!(aliases.hide("to%20bob, id张伟"), "to%20name-1, id[REDACTED]");
+}
+
+#[test]
+fn words_that_overlap_are_hidden_as_one() {
+    let mut aliases = builder().host("corp.example").build().unwrap();
+    assert_eq!(aliases.hide("db1.corp.example is down"), "host-1 is down");
+    assert_eq!(aliases.restore("host-1"), "db1.corp.example");
+}
+
+#[test]
+fn a_longer_word_that_begins_with_an_alias_is_not_restored() {
+    let aliases = builder().load(include_str!("aliases-v1.json")).unwrap();
+    let answer = "host-1a host-01 host-1.5 2001:db8::1:5 240.0.0.01";
+    assert_eq!(aliases.restore(answer), answer);
+}
+
+#[test]
 fn an_alias_parses_where_its_value_did() {
     let mut aliases = builder().build().unwrap();
     for n in 1..600_u16 {
@@ -75,6 +99,9 @@ fn secrets_are_masked_and_never_enter_the_table() {
     let hidden =
         aliases.hide(&format!("{SECRET} password=eve@shop.example postgres://bob:EXAMPLE@db1.corp/shop"));
     assert_eq!(hidden, "[REDACTED] password=[REDACTED] postgres://name-1:[REDACTED]@host-1/shop");
+    let mut value = json!({ "password": "eve@shop.example", "note": SECRET });
+    aliases.hide_value(&mut value);
+    assert_eq!(value, json!({ "password": "[REDACTED]", "note": "[REDACTED]" }));
     assert_eq!(aliases.save(), r#"{"aliases":{"host-1":"db1.corp","name-1":"bob"},"version":1}"#);
 
     let saved = json!({ "version": 1, "aliases": { "name-1": SECRET } }).to_string();
@@ -100,6 +127,22 @@ fn json_keeps_its_shape_and_stays_valid() {
 }
 
 #[test]
+fn a_string_that_ends_in_a_backslash_does_not_hide_the_next() {
+    let mut aliases = builder().build().unwrap();
+    let original = json!(["C:\\", NAME]).to_string();
+    let hidden = aliases.hide_json(&original).unwrap();
+    assert_eq!((&*hidden, aliases.restore_json(&hidden)), (r#"["C:\\","name-1"]"#, original));
+}
+
+#[test]
+fn an_encoded_or_very_long_value_is_masked_and_not_stored() {
+    let mut aliases = builder().host("ab-ab").build().unwrap();
+    let text = format!("to=eve%40shop.example%2C {}ab", "ab-".repeat(107));
+    assert_eq!((&*aliases.hide(&text), aliases.masked()), ("to=[REDACTED]%2C [REDACTED]", 2));
+    assert_eq!(aliases.save(), r#"{"aliases":{},"version":1}"#);
+}
+
+#[test]
 fn what_can_have_no_alias_is_masked_and_counted() {
     let mut aliases = builder().max_entries(2).build().unwrap();
     let hidden = aliases.hide("db1.corp.5 10.0.0.1 10.0.0.2 10.0.0.1 host-7");
@@ -121,7 +164,9 @@ fn version_1_opens_and_a_newer_one_does_not() {
     assert!(matches!(newer, Err(AliasError::Version { version: 2, .. })));
     assert!(matches!(builder().max_entries(5).load(saved), Err(AliasError::TooLarge { limit: 5, .. })));
     assert!(matches!(builder().max_entries(0).load(&" ".repeat(9_999)), Err(AliasError::TooLarge { .. })));
-    for damaged in [&saved[..60], &saved.replace("host-1\":", "db-1\":"), ""] {
+    let renamed = |name| saved.replace("host-1\":", name);
+    let too_long = saved.replace("fe80::7", &"a".repeat(321));
+    for damaged in [&saved[..60], &renamed("db-1\":"), &renamed("host-1 x\":"), &too_long, ""] {
         assert_eq!(builder().load(damaged).unwrap_err(), AliasError::Damaged);
     }
 }
@@ -147,6 +192,37 @@ fn a_stream_hides_in_a_line_longer_than_its_window() {
     assert!(!out.is_empty());
     stream.finish(&mut out);
     assert!(out == unit.replace(NAME, "name-1").replace("10.0.0.7", "240.0.0.1").repeat(count).as_bytes());
+}
+
+#[test]
+fn a_stream_masks_a_line_that_it_cannot_cut() {
+    let (mut aliases, mut out) = (builder().build().unwrap(), Vec::new());
+    let mut stream = aliases.hide_stream();
+    stream.push(b"10.0.0.7;", &mut out);
+    stream.push(&vec![b';'; 2 * Stream::WINDOW_BYTES], &mut out);
+    stream.push(b" bob\n", &mut out);
+    stream.finish(&mut out);
+    assert_eq!(String::from_utf8(out).unwrap().replace(';', ""), "[REDACTED] name-1\n");
+    assert_eq!(aliases.masked(), 1);
+}
+
+#[test]
+fn a_stream_does_not_cut_a_long_line_inside_a_name() {
+    let (mut aliases, mut out) = (builder().build().unwrap(), Vec::new());
+    let mut stream = aliases.hide_stream();
+    let filler = ";".repeat(Stream::WINDOW_BYTES);
+    stream.push(format!("{filler}{filler} {NAME}{filler}").as_bytes(), &mut out);
+    assert!(!out.is_empty());
+    stream.finish(&mut out);
+    assert_eq!(String::from_utf8(out).unwrap().replace(';', ""), " name-1");
+}
+
+#[test]
+fn streams_release_each_line_and_each_word_when_it_ends() {
+    let (mut aliases, mut hidden, mut restored) = (builder().build().unwrap(), Vec::new(), String::new());
+    aliases.hide_stream().push(b"by bob\nby b", &mut hidden);
+    aliases.restore_stream().push("ask name-1 or name-", &mut restored);
+    assert_eq!((&*hidden, &*restored), (&b"by name-1\n"[..], "ask bob or "));
 }
 
 #[test]

@@ -40,6 +40,24 @@ fn a_rule_can_be_added_and_narrowed() {
 }
 
 #[test]
+fn a_rule_masks_the_first_group_that_is_not_empty() {
+    let redactor = Redactor::builder().rule(Rule::new("badge", r"badge (x*)(\d+)")).build().unwrap();
+    assert_masks(&redactor, "badge «4711»");
+}
+
+#[test]
+fn a_mask_takes_in_the_whole_of_an_escape_that_a_rule_cuts() {
+    for (pattern, marked) in [
+        (r"badge \d+.", r#"{"note": "«badge 47\n»"}"#),
+        (r"badge \d+...", r#"{"note": "«badge 47\u00e9»"}"#),
+        (r"e9\d+", r#"{"note": "«\u00e947»"}"#),
+        (r"n\d+", r#"{"note": "«\n47»"}"#),
+    ] {
+        assert_masks(&Redactor::builder().rule(Rule::new("own", pattern)).build().unwrap(), marked);
+    }
+}
+
+#[test]
 fn a_rule_finds_what_its_regex_finds_on_each_line() {
     let parts = [
         "ab",
@@ -118,6 +136,14 @@ fn a_rule_can_be_switched_off() {
     let redactor = Redactor::builder().disable_rule("github-personal-token").build().unwrap();
     assert_masks(&redactor, &format!("{0} token=«{0}»", token(1)));
     assert!(redactor.rule_ids().all(|id| id != "github-personal-token"));
+}
+
+#[test]
+fn an_allowed_token_spares_no_other() {
+    let redactor = Redactor::builder().allow_value(token(1)).build().unwrap();
+    let unlisted = &token(2)["ghp_".len()..];
+    assert_masks(&redactor, &format!("{} then «{unlisted}»", token(1)));
+    assert_masks(&redactor, &format!("«{unlisted}» in the same place of the next text"));
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! What is masked and what is kept, from the two tables in `examples/`.
+//! What is masked and what is kept, from the tables in `examples/`.
 
 use stanchion_redact::Redactor;
 

@@ -4,12 +4,18 @@ use crate::support::input_and_output;
 
 #[track_caller]
 fn assert_masks(marked: &str) {
+    assert_masks_with(&Redactor::default(), marked);
+}
+
+#[track_caller]
+fn assert_masks_with(redactor: &Redactor, marked: &str) {
     let (input, expected) = input_and_output(marked);
     for piece_len in [1, 7, usize::MAX] {
-        let (mut stream, mut out) = (Redactor::default().json_stream(), Vec::new());
+        let (mut stream, mut out) = (redactor.json_stream(), Vec::new());
         input.as_bytes().chunks(piece_len).for_each(|piece| stream.push(piece, &mut out).unwrap());
         stream.finish(&mut out).unwrap();
         assert_eq!(String::from_utf8(out).unwrap(), expected);
+        assert_eq!(stream.masks(), marked.matches('«').count() as u64);
     }
 }
 
@@ -35,6 +41,32 @@ fn a_line_that_is_not_json_is_redacted_as_text() {
 }
 
 #[test]
+fn documents_and_other_lines_keep_their_order() {
+    assert_masks("started\n{\"n\": 1}\nstopped\n[\"password:\"]\npwd=«a1»\n[2]\n");
+}
+
+/// Which lines were read as JSON shows in what a path masks.
+#[test]
+fn a_path_applies_to_every_whole_document_and_to_nothing_else() {
+    let redactor = Redactor::builder().always_mask_path("/**/home").build().unwrap();
+    let (open, close) = ("{\"a\":[".repeat(100), "]}".repeat(100));
+    for marked in [
+        "started\n{\"home\": \"«a»\"}\n",
+        "{\"home\": \"«a»\"}{\"home\": \"«b»\"}\n",
+        "{\"home\": \"a\"]\n{\"home\": \"«b»\"}\n",
+        "{\"home\":\"a\n}\n{\"home\": \"«b»\"}\n",
+        // A document that was cut off takes in the next lines, until it proves broken.
+        "[\n{\"home\": \"«a»\"}\n{\"home\": \"«b»\"}\n",
+        "[\n{\"home\": \"«a»\"}\n",
+        "[\n  1,\n\n  {\"home\": \"a\"}\nstopped\n  {\"home\": \"«b»\"}\n",
+        "[[1], {\"a\": {}, \"home\": \"«a»\"}]\n",
+        &format!("{open}{{\"home\": \"«a»\"}}{close}\n"),
+    ] {
+        assert_masks_with(&redactor, marked);
+    }
+}
+
+#[test]
 fn findings_have_a_line_a_column_and_a_pointer() {
     let mut stream = Redactor::default().json_stream().with_findings();
     stream.push(b"pwd=a\n{\"a\": [\"pwd=b\"]}\n", &mut Vec::new()).unwrap();
@@ -56,4 +88,34 @@ fn a_document_past_the_limit_is_refused_and_not_released() {
     assert!(matches!(result, Err(JsonError::TooLong { line: 2, .. })));
     assert_eq!(stream.finish(&mut out), result);
     assert_eq!(out, b"[]\n");
+}
+
+#[test]
+fn a_document_is_refused_before_its_line_ends() {
+    let (mut stream, mut out) =
+        (Redactor::builder().max_document_bytes(20).build().unwrap().json_stream(), Vec::new());
+    let result = stream.push(b"[\"password:\"]\n[1, 2, 3, 4, 5, 6, 7, 8", &mut out);
+    assert!(matches!(result, Err(JsonError::TooLong { line: 2, limit: 20, .. })));
+    assert_eq!(out, b"[\"password:\"]\n");
+}
+
+#[test]
+fn a_skipped_document_is_left_out_whole_and_its_neighbours_stay() {
+    let redactor = Redactor::builder().max_document_bytes(30).build().unwrap();
+    let filler = "-".repeat(30);
+    for long in [
+        format!("{{\"a\": \"{filler}\"}}\n"),
+        format!("{{\"a\": [\"{filler}\",\n  \"]}}\",\n  \"\\\"]}}\",\n  \"[{{\"\n]}}\n"),
+    ] {
+        for piece_len in [1, 7, usize::MAX] {
+            let text = format!("started\n{long}stopped\n[\"pwd=a1\"]\n");
+            let (mut stream, mut out) =
+                (redactor.json_stream().skipping_long_documents().with_findings(), Vec::new());
+            text.as_bytes().chunks(piece_len).for_each(|piece| stream.push(piece, &mut out).unwrap());
+            stream.finish(&mut out).unwrap();
+            assert_eq!(String::from_utf8(out).unwrap(), "started\nstopped\n[\"pwd=[REDACTED]\"]\n");
+            assert!(matches!(stream.take_skipped()[..], [JsonError::TooLong { line: 2, .. }]));
+            assert_eq!(stream.take_findings()[0].line(), text.lines().count());
+        }
+    }
 }

@@ -47,6 +47,12 @@ fn a_known_value_is_masked_in_base64_at_any_alignment() {
 }
 
 #[test]
+fn a_known_value_is_masked_whichever_of_its_letters_are_escaped() {
+    assert_masks(&knowing("abcdefgh"), r#"{"note": "saw «ab\u0063defgh»"}"#);
+    assert_masks(&knowing("abcdefgh"), r"saw «ab\u0063defgh»");
+}
+
+#[test]
 fn known_values_that_overlap_are_both_masked() {
     let redactor = Redactor::builder().known_value("abcdefgh12").known_value("12ijklmnop").build().unwrap();
     assert_masks(&redactor, "«abcdefgh12ijklmnop» abcdefgh");

@@ -1,11 +1,16 @@
-//! Reads the two tables in `examples/`. The tests and a fuzz target both use it.
+//! Reads the tables in `examples/`. The tests and a fuzz target both use it.
 
 use fastrand::Rng;
 use regex::{Captures, Regex};
 
 /// Each example, with « and » round its secrets.
 pub(crate) fn examples(seed: u64) -> Vec<String> {
-    let table = [include_str!("examples/masked.txt"), include_str!("examples/kept.txt")].join("\n");
+    let table = [
+        include_str!("examples/masked.txt"),
+        include_str!("examples/kept.txt"),
+        include_str!("examples/near_misses.txt"),
+    ]
+    .join("\n");
     let mut rng = Rng::with_seed(seed);
     let filled = Regex::new(r"\{([AB]):(\d+)\}").unwrap().replace_all(&table, |slot: &Captures| {
         let rest: String = (4..slot[2].parse().unwrap()).map(|_: usize| rng.alphanumeric()).collect();

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use fastrand::Rng;
-use stanchion_redact::{Memory, Redactor, Stream, Writer};
+use stanchion_redact::{BuildError, Memory, Redactor, Stream, Writer};
 
 use crate::support::{input_and_output, random};
 
@@ -16,7 +16,7 @@ fn remembered(memory: &Memory, text: &str, piece_len: usize) -> String {
 #[test]
 fn a_password_that_is_a_key_word_is_not_masked_elsewhere() {
     let (input, expected) =
-        input_and_output("DB_PASS=«Password» pwd=«supersecret»\nPassword: «a1» after «supersecret»\n");
+        input_and_output("DB_PASS=«Password» pwd=«supersecret»\nPassword: «a1»\nsaw «supersecret»\n");
     assert_eq!(remembered(&Memory::new(), &input, 64), expected);
 }
 
@@ -81,6 +81,13 @@ fn a_full_memory_forgets_the_oldest_but_never_what_was_added() {
     assert!(out == "value0000 [REDACTED] [REDACTED]" && memory.forgotten() > 150, "{out}");
     assert!((0..200).any(|index| memory.add(&format!("more{index:04}")).is_err()));
     assert!(Memory::new().add("short").is_err() && !format!("{memory:?}").contains("host"));
+}
+
+#[test]
+fn a_value_that_would_not_be_masked_is_refused() {
+    let add = |value: &str| Memory::new().add(value);
+    assert!(matches!(add("one\ntwo\nthree"), Err(BuildError::KnownValueTooShort { .. })));
+    assert!(matches!(add(&"x".repeat(32 * 1024 + 1)), Err(BuildError::KnownValueTooLong { .. })));
 }
 
 #[test]

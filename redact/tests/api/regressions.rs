@@ -1,10 +1,10 @@
 //! Inputs that once broke a promise, found by fuzzing or by a long run of the property tests.
 
 use serde_json::json;
-use stanchion_redact::{Pii, Redactor};
+use stanchion_redact::{Pii, Redactor, RedactorBuilder};
 
 use crate::promises;
-use crate::support::assert_masks;
+use crate::support::{assert_masks, token};
 
 const INPUTS: &[&[u8]] = &[
     b"Authorization:\n  DB_PASSWORD=correct horse battery\n",
@@ -102,9 +102,42 @@ fn what_cannot_be_shown_in_every_context_is_masked_alone() {
         "  +data:\n  +  a: «YTE=»\n  +kind: Secret\n",
         "a.yaml-8-data:\na.yaml:9:  a: «YTE=»\na.yaml-10-kind: Secret\n",
         &format!("curl{} -u ada:«hunter22»", " -H a:b".repeat(100)),
+        "masterauth\n«letmein»",
+        // Near misses of exemptions that a quote or a bracket before them is enough to meet.
+        "password «/x7Kq9/.z»",
+        "password=«passwords», port=1",
+        "password = \"«*blue.horse»\"",
+        "DB_PASSWORD «letmein»",
+        "password «SECRET»",
     ] {
         assert_masks(&Redactor::default(), marked);
     }
+}
+
+#[test]
+fn a_number_that_is_masked_in_a_logged_record_becomes_a_string() {
+    let redactor = Redactor::builder().known_value("48151623").build().unwrap();
+    for (text, expected) in [
+        (r#"got {"id": 48151623, "n": 1}"#, r#"got {"id": "[REDACTED]", "n": 1}"#),
+        (r#"got {"id": -48151623.5}"#, r#"got {"id": "[REDACTED]"}"#),
+        (r#"got "id": 48151623"#, r#"got "id": "[REDACTED]""#),
+        (r#"got "id": 48151623 times"#, r#"got "id": [REDACTED] times"#),
+        (r#"got "id"= 48151623"#, r#"got "id"= [REDACTED]"#),
+        (r#"got "id": 48151623-1"#, r#"got "id": [REDACTED]-1"#),
+    ] {
+        assert_eq!(redactor.redact(text), expected);
+    }
+}
+
+#[test]
+fn a_secret_that_goes_on_below_a_line_of_json_is_masked_to_its_end() {
+    let redactor = Redactor::builder().known_value("\"a1\",\nand more").build().unwrap();
+    assert_masks(&redactor, "[\"«a1»\",\n«and more»!");
+}
+
+#[test]
+fn a_colour_code_may_be_all_that_parts_a_secret_from_a_word() {
+    assert_masks(&Redactor::default(), &format!("got\x1b[1m«{}»", token(1)));
 }
 
 #[test]
@@ -126,6 +159,14 @@ fn an_added_key_is_found_in_every_spelling_however_it_ends() {
         }
         assert_masks(&redactor, &format!("{first}{}: «a1»", last.to_ascii_uppercase()));
     }
+}
+
+#[test]
+fn each_of_several_added_keys_is_found() {
+    let names = ["zip", "door code", "badge", "alias", "код"];
+    let redactor =
+        names.into_iter().fold(Redactor::builder(), RedactorBuilder::sensitive_key).build().unwrap();
+    assert_masks(&redactor, "zip=«a1» door_code=«a1» badge=«a1» alias=«a1» код=«a1» city=a1");
 }
 
 #[test]

@@ -1,5 +1,5 @@
 use serde_json::{Value, json};
-use stanchion_redact::{Redactor, Rule};
+use stanchion_redact::{Pii, Redactor, Rule};
 
 use crate::support::{input_and_output, token};
 
@@ -55,6 +55,17 @@ fn masked_keys_lose_no_entry() {
 }
 
 #[test]
+fn a_masked_key_keeps_its_own_value_at_any_depth() {
+    let (first, second) = (token(1), token(2));
+    let inner = json!({&first: "pwd=a1", &second: "pwd=a1", "a": "x pwd=b2"});
+    let value = json!({&first: inner, &second: inner, "a": "y pwd=c3"});
+    let inner =
+        json!({"[REDACTED]": "pwd=[REDACTED]", "[REDACTED] (2)": "pwd=[REDACTED]", "a": "x pwd=[REDACTED]"});
+    let expected = json!({"[REDACTED]": inner, "[REDACTED] (2)": inner, "a": "y pwd=[REDACTED]"});
+    assert_eq!(redacted(&Redactor::default(), value), expected);
+}
+
+#[test]
 fn a_document_that_never_settles_has_all_its_values_masked() {
     // The key that gets ` (2)` is masked whole, which hands ` (2)` to the next.
     let redactor = Redactor::builder().rule(Rule::new("second", r"seat \(2\)")).build().unwrap();
@@ -87,12 +98,43 @@ fn paths_are_always_or_never_masked() {
 }
 
 #[test]
+fn a_path_masks_numbers_as_strings_and_keeps_keys() {
+    for path in ["/user", "/**"] {
+        let redactor = Redactor::builder().always_mask_path(path).build().unwrap();
+        assert_eq!(
+            redactor.redact_json(r#"{"user":{"age":36}}"#).unwrap(),
+            r#"{"user":{"age":"[REDACTED]"}}"#
+        );
+    }
+    let redactor = Redactor::builder().always_mask_path("/**").build().unwrap();
+    assert_masks(&redactor, r#""«Bath»""#);
+}
+
+#[test]
+fn personal_data_is_looked_for_only_in_strings() {
+    let redactor = Redactor::builder().pii([Pii::PaymentCard]).build().unwrap();
+    assert_masks(&redactor, r#"{"id": 4111111111111111, "card": "«4111111111111111»"}"#);
+}
+
+#[test]
+fn an_added_rule_sees_each_string_alone_and_unescaped() {
+    let redactor = Redactor::builder().rule(Rule::new("badge", r"^badge (\d+)$")).build().unwrap();
+    assert_masks(&redactor, r#"["badge «4711»", "b\u0061dge «4712»", "a badge 4713"]"#);
+}
+
+#[test]
 fn findings_carry_a_pointer_that_holds_no_secret() {
     let value = json!({"a/b": [0, {"note": "x pwd=a1"}], token(1): {"token": "b2"}});
     let findings = Redactor::default().value_findings(&value);
     let mut pointers: Vec<_> = findings.iter().map(|finding| finding.pointer().unwrap()).collect();
     pointers.sort_unstable();
     assert_eq!(pointers, ["/[REDACTED]", "/[REDACTED]/token", "/a~1b/1/note"]);
+}
+
+#[test]
+fn a_pointer_that_is_too_long_names_the_deepest_container_that_fits() {
+    let value = json!({"a": {"b".repeat(1024): {"c": "pwd=a1"}}});
+    assert_eq!(Redactor::default().value_findings(&value)[0].pointer(), Some("/a"));
 }
 
 #[test]

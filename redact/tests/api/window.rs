@@ -100,6 +100,18 @@ fn a_number_keeps_its_quotes_past_the_window() {
 }
 
 #[test]
+fn documents_that_wait_for_each_other_stay_whole_past_the_window() {
+    let record = |line: &str| format!("{{\"log\":\"{line}\\n\"}}\n");
+    let block = |secret: &str| {
+        record("password: |")
+            + &record(&format!("  {secret}")).repeat(Stream::WINDOW_BYTES / 800)
+            + &record("done")
+    };
+    let out = Redactor::default().redact_json(&block(&"a1-".repeat(333))).unwrap();
+    assert!(out == block("[REDACTED]"), "{out:.200}");
+}
+
+#[test]
 fn past_the_window_a_value_is_masked_to_its_end() {
     let text = format!("a password=\"{}\" b\r\n  at main\r\n", "x1 ".repeat(Stream::WINDOW_BYTES / 2));
     let out = streamed(&Redactor::default(), text.as_bytes().chunks(50_000));
