@@ -300,3 +300,20 @@ fn a_check_counts_the_files_before_a_pipe_and_the_text_in_a_named_binary() {
     let desk = Desk::with(&[("a", DIRTY), ("b", CLEAN), ("core", BINARY)]);
     assert_eq!(["--check a - <b", "--check core"].map(|line| desk.run(line).0), [1, 1]);
 }
+
+#[test]
+fn a_rule_sees_the_characters_of_a_named_encoding() {
+    let rules = "version = 1\n[[rule]]\nid = 'day'\npattern = '日[0-9]+'";
+    let desk = Desk::with(&[("rules", rules.as_bytes()), ("in/a", b"\x93\xfa12\n")]);
+    for input in ["in", "in/a"] {
+        assert_eq!(desk.run(&format!("--check --rules rules --encoding shift_jis {input}")).0, 1, "{input}");
+    }
+}
+
+#[test]
+fn printed_inputs_come_out_whole_and_in_order() {
+    let desk = Desk::with(&[("a", &DIRTY.repeat(20_000)), ("b", b"last\n")]);
+    assert!(desk.run("-j4 a a b").1.as_bytes() == [&CLEAN.repeat(40_000)[..], b"last\n"].concat());
+    let named_pipe = desk.shell("cat b | \"$0\" redact --remember /dev/fd/3 3<&0 </dev/null");
+    assert_eq!(named_pipe.1, "last\n");
+}

@@ -45,14 +45,15 @@ fn a_member_that_is_named_like_a_folder_is_searched() {
 #[test]
 fn a_zip_keeps_its_folders_and_the_links_that_stay_inside() {
     let (mut writer, options) = (zip::ZipWriter::new(Cursor::new(Vec::new())), SimpleFileOptions::default());
-    writer.add_directory("d", options).unwrap();
+    writer.add_directory("d", options).and_then(|()| writer.start_file("empty", options)).unwrap();
     for (name, target) in [("d/near", "../a"), ("d/far", "../../a"), ("d/long", &"a".repeat(4097))] {
         writer.add_symlink(name, target, options).unwrap();
     }
     let desk = Desk::with(&[("in.zip", &writer.finish().unwrap().into_inner())]);
     assert_eq!(desk.run("in.zip -o out.zip").0, 2);
     let mut copy = zip::ZipArchive::new(Cursor::new(desk.read("out.zip"))).unwrap();
-    assert!(copy.len() == 2 && copy.by_name("d/").unwrap().is_dir());
+    assert!(copy.len() == 3 && copy.by_name("d/").unwrap().is_dir());
+    assert!(copy.by_name("empty").unwrap().is_file());
     let (mut link, mut target) = (copy.by_name("d/near").unwrap(), String::new());
     link.read_to_string(&mut target).unwrap();
     assert!(link.is_symlink() && target == "../a");
