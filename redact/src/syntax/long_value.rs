@@ -197,6 +197,11 @@ pub(super) fn element(reader: &mut Reader<'_>, key: &Key, at: usize, found: &mut
     if text.has(end, "</") {
         found(key, Value::quoted(start..text.skip_back(end, end - start, is_blank)));
         return End::At(tag_end(end));
+    } else if lines::ends_at(text, start)
+        && let Some((content, end)) = line_between_tags(reader, key, start)
+    {
+        found(key, Value::quoted(content));
+        return End::At(end);
     } else if lines::ends_at(text, start) || end == start {
         return End::Opens(start);
     }
@@ -206,6 +211,17 @@ pub(super) fn element(reader: &mut Reader<'_>, key: &Key, at: usize, found: &mut
         found(&key.linked(Link::Nearby), Value::bare(word.clone()));
     }
     End::At(word.end)
+}
+
+/// The line after `at`, if it is text and the next one closes the key's element. Also gives the end of that.
+fn line_between_tags(reader: &mut Reader<'_>, key: &Key, at: usize) -> Option<(Range<usize>, usize)> {
+    let text = reader.text;
+    let margin = Margin::before(text.skip_back(key.start(), 1, |byte| byte == b'<'));
+    let content = reader.below(&margin, at)?.content;
+    (!text[content.clone()].contains(&b'<')).then_some(())?;
+    let tag = reader.below(&margin, content.end)?.content;
+    let name = text[tag.clone()].strip_prefix(b"</")?.strip_suffix(b">")?;
+    (name == key.name_in(text)).then_some((content, tag.end))
 }
 
 /// Reads what a printer has wrapped onto the next lines, if the bare value at `first` reaches the end of a full line.

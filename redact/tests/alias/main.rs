@@ -37,6 +37,16 @@ fn a_name_is_found_in_upper_and_lower_case_in_any_alphabet() {
 }
 
 #[test]
+fn each_spelling_of_a_name_is_restored_as_it_was() {
+    let mut aliases = builder().build().unwrap();
+    let hidden = aliases.hide("bob BOB db1.corp DB1.CORP");
+    assert_eq!(
+        (&*hidden, &*aliases.restore(&hidden)),
+        ("name-1 name-2 host-1 host-1", "bob BOB db1.corp db1.corp")
+    );
+}
+
+#[test]
 fn a_listed_word_is_hidden_only_where_it_is_a_whole_word() {
     let mut aliases = builder().name("张伟").build().unwrap();
     assert_eq!(

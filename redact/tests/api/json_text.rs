@@ -43,6 +43,7 @@ fn a_line_that_is_not_json_is_redacted_as_text() {
 #[test]
 fn documents_and_other_lines_keep_their_order() {
     assert_masks("started\n{\"n\": 1}\nstopped\n[\"password:\"]\npwd=«a1»\n[2]\n");
+    assert_masks("{\"log\": \"password: |\\n\"}\nstopped\n");
 }
 
 /// Which lines were read as JSON shows in what a path masks.
@@ -59,6 +60,7 @@ fn a_path_applies_to_every_whole_document_and_to_nothing_else() {
         "[\n{\"home\": \"«a»\"}\n{\"home\": \"«b»\"}\n",
         "[\n{\"home\": \"«a»\"}\n",
         "[\n  1,\n\n  {\"home\": \"a\"}\nstopped\n  {\"home\": \"«b»\"}\n",
+        "{\"a\": [], \"home\": \"«a»\"}\n",
         "[[1], {\"a\": {}, \"home\": \"«a»\"}]\n",
         &format!("{open}{{\"home\": \"«a»\"}}{close}\n"),
     ] {
@@ -94,9 +96,9 @@ fn a_document_past_the_limit_is_refused_and_not_released() {
 fn a_document_is_refused_before_its_line_ends() {
     let (mut stream, mut out) =
         (Redactor::builder().max_document_bytes(20).build().unwrap().json_stream(), Vec::new());
-    let result = stream.push(b"[\"password:\"]\n[1, 2, 3, 4, 5, 6, 7, 8", &mut out);
+    let result = stream.push(b"{\"log\": \"pwd: |\\n\"}\n[1, 2, 3, 4, 5, 6, 7, 8", &mut out);
     assert!(matches!(result, Err(JsonError::TooLong { line: 2, limit: 20, .. })));
-    assert_eq!(out, b"[\"password:\"]\n");
+    assert_eq!(out, b"{\"log\": \"pwd: |\\n\"}\n");
 }
 
 #[test]
@@ -118,4 +120,24 @@ fn a_skipped_document_is_left_out_whole_and_its_neighbours_stay() {
             assert_eq!(stream.take_findings()[0].line(), text.lines().count());
         }
     }
+}
+
+#[test]
+fn a_line_of_text_that_is_skipped_takes_no_earlier_one_with_it() {
+    let redactor = Redactor::builder().max_document_bytes(10).build().unwrap();
+    let (mut stream, mut out) = (redactor.json_stream().skipping_long_documents(), Vec::new());
+    stream.push(b"started\na line that is too long\nstopped\n", &mut out).unwrap();
+    stream.finish(&mut out).unwrap();
+    assert_eq!((&*out, stream.take_skipped().len()), (&b"started\nstopped\n"[..], 1));
+}
+
+#[test]
+fn a_record_after_a_cut_off_one_is_not_skipped_with_it() {
+    let redactor = Redactor::builder().max_document_bytes(20).build().unwrap();
+    let (mut stream, mut out) = (redactor.json_stream().skipping_long_documents(), Vec::new());
+    for piece in ["[1, 2, 3, 4,\n", "{\"id\": 471", "1}\n"] {
+        stream.push(piece.as_bytes(), &mut out).unwrap();
+    }
+    stream.finish(&mut out).unwrap();
+    assert_eq!((&*out, stream.take_skipped().len()), (&b"{\"id\": 4711}\n"[..], 1));
 }

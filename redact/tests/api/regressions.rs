@@ -103,6 +103,13 @@ fn what_cannot_be_shown_in_every_context_is_masked_alone() {
         "a.yaml-8-data:\na.yaml:9:  a: «YTE=»\na.yaml-10-kind: Secret\n",
         &format!("curl{} -u ada:«hunter22»", " -H a:b".repeat(100)),
         "masterauth\n«letmein»",
+        "password\n  Too short [type=string_too_short, input_value='«a1»', input_type=str]",
+        "password\n--------\n«letmein»",
+        "id,note,password\n1,\"a\nb\nc\",«hunter22»",
+        "INSERT INTO\n  u (id, password)\nVALUE (1, '«a1»');",
+        "mysql.exe -u root -p«a1» shop",
+        "[\"redis-cli\",\n \"-a\",\n \"«a1»\"]",
+        &format!("«b3BlbnNzaC1rZXkt{}/»", &token(1)["ghp_".len()..]),
         // Near misses of exemptions that a quote or a bracket before them is enough to meet.
         "password «/x7Kq9/.z»",
         "password=«passwords», port=1",

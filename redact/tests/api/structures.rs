@@ -79,6 +79,7 @@ fn a_document_that_never_settles_has_all_its_values_masked() {
 #[test]
 fn strings_only_keeps_every_key_and_number() {
     let redactor = Redactor::builder().strings_only(true).build().unwrap();
+    assert_masks(&redactor, r#"{"password": 4711}"#);
     assert_masks(&redactor, &format!(r#"{{"{}": 1, "password": 4711, "token": "«a1»"}}"#, token(1)));
 }
 

@@ -21,6 +21,7 @@ pub(super) use self::words::anchors_of;
 use self::words::{CALL, ESCAPE, FIELD, name_end};
 use super::{Claims, Detector, Hit};
 use crate::scan::Anchor;
+use crate::syntax::arguments::Arguments;
 use crate::syntax::json::number_end;
 use crate::syntax::link::{after_name, is_unlabelled, label_before, name_start};
 use crate::syntax::margin::Margin;
@@ -263,7 +264,10 @@ fn value(records: &mut record::Walks, key: &Key, at: usize, reader: &mut Reader<
     };
     let within =
         if key.link == Link::Argument && key.quote.is_some() { Within::Brackets } else { Within::Text };
-    match value::read(reader, &key, at, within, &mut found) {
+    // A command may go on with a flag's value on its next line.
+    let is_continued = key.link == Link::Argument && text.at(at) == b'\\' && lines::ends_at(text, at + 1);
+    let operand = is_continued.then(|| Arguments::after(key.start()..at).next(reader)).flatten();
+    match value::read(reader, &key, operand.map_or(at, |operand| operand.start), within, &mut found) {
         End::At(_) => {}
         End::Below(at) if key.link == Link::Argument => {
             // The next item of a list, or the next line of a command.
