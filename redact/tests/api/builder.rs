@@ -51,6 +51,7 @@ fn a_mask_takes_in_the_whole_of_an_escape_that_a_rule_cuts() {
         (r"badge \d+.", r#"{"note": "«badge 47\n»"}"#),
         (r"badge \d+...", r#"{"note": "«badge 47\u00e9»"}"#),
         (r"e9\d+", r#"{"note": "«\u00e947»"}"#),
+        (r"\\\d+", r#"{"note": "«\\47»"}"#),
         (r"n\d+", r#"{"note": "«\n47»"}"#),
     ] {
         assert_masks(&Redactor::builder().rule(Rule::new("own", pattern)).build().unwrap(), marked);
@@ -129,6 +130,15 @@ fn rules_for_long_tokens_find_what_their_regexes_find() {
         }
     }
     assert!(found > 200, "{found}");
+}
+
+#[test]
+fn a_fixed_mask_that_could_break_its_line_is_refused() {
+    let build = |text: &str| Redactor::builder().replacement(Replacement::fixed(text)).build().err();
+    for text in ["", "a b", "a\u{1b}", &"x".repeat(65)] {
+        assert_eq!(build(text), Some(BuildError::UnsafeReplacement), "{text:?}");
+    }
+    assert_eq!(build(&"x".repeat(64)), None);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 use stanchion_redact::{Redactor, RuleSet};
 
-use crate::support::{assert_masks, shared};
+use crate::support::{assert_masks, input_and_output, shared, streamed};
 use crate::{examples, gitleaks_oracle};
 
 const CONFIG: &str = r#"
@@ -40,6 +40,21 @@ fn keywords_entropy_groups_and_allowlists_apply() {
     let text =
         "TKT=«a1b2c3» tkt=aaaaaa tkt=sample12\nticket=«a1b2c3»\ntkt=a1b2c3 # public\r\n«a.b{x}1&2» aXb{x}123";
     assert_masks(&only(CONFIG), text);
+}
+
+#[test]
+fn a_keyword_counts_for_later_lines_although_a_stream_has_released_it() {
+    for lead in ["", "\x1b[1m"] {
+        let (input, expected) = input_and_output(&format!("{lead}tkt\nand\nticket=«a1b2c3»\n"));
+        assert_eq!(streamed(&only(CONFIG), input.as_bytes().chunks(1)), expected);
+    }
+}
+
+#[test]
+fn a_keyword_counts_for_later_lines_in_a_long_text() {
+    for lead in ["", "\x1b[1m"] {
+        assert_masks(&only(CONFIG), &format!("{lead}tkt\n{}\nticket=«a1b2c3»\n", "-".repeat(100_000)));
+    }
 }
 
 fn notices(config: &str) -> Vec<String> {

@@ -144,7 +144,20 @@ fn a_secret_that_goes_on_below_a_line_of_json_is_masked_to_its_end() {
 
 #[test]
 fn a_colour_code_may_be_all_that_parts_a_secret_from_a_word() {
-    assert_masks(&Redactor::default(), &format!("got\x1b[1m«{}»", token(1)));
+    assert_masks(&Redactor::default(), "got\x1b[1mjwt=«a1»");
+}
+
+#[test]
+fn quotes_that_a_statement_or_a_cell_has_doubled_are_read() {
+    assert_masks(&Redactor::default(), "ran {''password'': ''«a 1»''} twice");
+    assert_masks(&Redactor::default(), r#"ran {""password"": ""«a 1»""} twice"#);
+}
+
+#[test]
+fn what_one_call_has_searched_is_not_skipped_in_the_next() {
+    let redactor = Redactor::default();
+    assert_masks(&redactor, r#"["password: |", "  «a1»", "  «b2»"]"#);
+    assert_masks(&redactor, r#"["plain text.", "pwd=«c3»"]"#);
 }
 
 #[test]

@@ -2,7 +2,7 @@ use std::io::{self, Write};
 
 use stanchion_redact::Redactor;
 
-use crate::support::{kubernetes_secret, token};
+use crate::support::{input_and_output, kubernetes_secret, streamed, token};
 
 /// What has come out after each piece.
 fn after_each(pieces: &[&str]) -> Vec<String> {
@@ -117,5 +117,20 @@ fn a_run_of_lines_that_each_look_at_the_next_still_flows() {
     for pushed in 1..50usize {
         stream.push(line.as_bytes(), &mut out);
         assert_eq!(out, line.repeat(pushed.saturating_sub(5)).as_bytes());
+    }
+}
+
+#[test]
+fn a_line_in_colour_or_in_a_record_is_held_as_a_plain_one_is() {
+    let (redactor, secret) =
+        (Redactor::default(), "data:\n  a: «YTE=»\nkind: Secret\npassword: |\n  «b2»\ndone");
+    let wrappers: [fn(&str) -> String; 3] = [
+        |line| format!("\x1b[36mweb-1 |\x1b[0m {line}\n"),
+        |line| format!("web\x1b[1m1 | {line}\n"),
+        |line| format!("{{\"log\":\"{line}\\n\"}}\n"),
+    ];
+    for wrap in wrappers {
+        let (input, expected) = input_and_output(&secret.lines().map(wrap).collect::<String>());
+        assert_eq!(streamed(&redactor, input.split_inclusive('\n').map(str::as_bytes)), expected);
     }
 }

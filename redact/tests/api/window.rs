@@ -107,7 +107,9 @@ fn documents_that_wait_for_each_other_stay_whole_past_the_window() {
             + &record(&format!("  {secret}")).repeat(Stream::WINDOW_BYTES / 800)
             + &record("done")
     };
-    let out = Redactor::default().redact_json(&block(&"a1-".repeat(333))).unwrap();
+    // With a path, each document is written by itself.
+    let redactor = Redactor::builder().always_mask_path("/user").build().unwrap();
+    let out = redactor.redact_json(&block(&"a1-".repeat(333))).unwrap();
     assert!(out == block("[REDACTED]"), "{out:.200}");
 }
 
