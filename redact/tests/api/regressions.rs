@@ -1,10 +1,11 @@
 //! Inputs that once broke a promise, found by fuzzing or by a long run of the property tests.
 
+use fastrand::Rng;
 use serde_json::json;
 use stanchion_redact::{Pii, Redactor, RedactorBuilder};
 
 use crate::promises;
-use crate::support::{assert_masks, token};
+use crate::support::{assert_masks, random, token};
 
 const INPUTS: &[&[u8]] = &[
     b"Authorization:\n  DB_PASSWORD=correct horse battery\n",
@@ -158,6 +159,30 @@ fn what_one_call_has_searched_is_not_skipped_in_the_next() {
     let redactor = Redactor::default();
     assert_masks(&redactor, r#"["password: |", "  «a1»", "  «b2»"]"#);
     assert_masks(&redactor, r#"["plain text.", "pwd=«c3»"]"#);
+    for marked in [
+        "password=«a1»",
+        "id,password\n1,«hunter22»\n",
+        "kind: Secret\ndata:\n  a: «YTE=»\n",
+        "INSERT INTO u (password) VALUES ('«a1»');",
+    ] {
+        (0..2).for_each(|_| assert_masks(&redactor, marked));
+    }
+}
+
+#[test]
+fn a_secret_in_several_parts_is_masked_in_each() {
+    let rng = &mut Rng::with_seed(1);
+    let mut word = |len: usize| format!("«q7X{}2»", random(rng, len - 4));
+    for marked in [
+        format!("{}\n{}", word(64), word(12)),
+        format!("got {}.Shop-Front.{}.{}", word(32), word(100), word(100)),
+        // curl's trace wraps a line after 64 bytes.
+        format!("password=«{}»\n«3d4e5»", "a1b2c".repeat(11)),
+        r#"x = "password: |\n" + "  «a1»\n""#.to_owned(),
+        "mysql -p«a1» shop\nmysql -p«b2» shop".to_owned(),
+    ] {
+        assert_masks(&Redactor::default(), &marked);
+    }
 }
 
 #[test]
