@@ -50,7 +50,7 @@ fn has_fixed_first_group(pattern: &Hir) -> bool {
     parts.iter().find(is_first_group).is_some_and(is_fixed) && !is_fixed(pattern)
 }
 
-pub(super) fn read(source: Source<'_>) -> Result<RuleSet, RuleError> {
+pub(super) fn read(source: &Source<'_>) -> Result<RuleSet, RuleError> {
     let file: File = source.read(source.table()?)?;
     let mut notices = Vec::new();
     let compile = |Entry { id, pattern, keywords, secret_group, min_entropy, allow, .. }| {

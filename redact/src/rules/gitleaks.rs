@@ -60,12 +60,12 @@ struct List {
 }
 
 struct Reader<'a> {
-    source: Source<'a>,
+    source: &'a Source<'a>,
     notices: Vec<(usize, String)>,
     ids: HashSet<String>,
 }
 
-pub(super) fn read(source: Source<'_>) -> Result<RuleSet, RuleError> {
+pub(super) fn read(source: &Source<'_>) -> Result<RuleSet, RuleError> {
     let mut file = source.table()?;
     let unknown = normalise(file.get_mut());
     let config: Config = source.read(file)?;

@@ -43,7 +43,7 @@ impl RuleSet {
         struct Kind {
             version: Option<Spanned<i64>>,
         }
-        let source = Source(text);
+        let source = &Source::new(text);
         let file = source.table()?;
         let has = |name: &str| file.get_ref().keys().any(|key| key.get_ref().eq_ignore_ascii_case(name));
         let is_gitleaks = has("rules") || has("extend");
@@ -86,24 +86,50 @@ impl std::fmt::Debug for RuleSet {
     }
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct Source<'a>(&'a str);
+/// A rule file's text, indexed so that a notice for each rule does not read it again.
+pub(super) struct Source<'a> {
+    text: &'a str,
+    line_starts: Vec<usize>,
+    /// Where each rule's table starts, and its id. These are read even from a file that does not parse.
+    rules: Vec<(usize, Option<&'a str>)>,
+}
 
 impl<'a> Source<'a> {
-    pub(super) fn line(self, offset: usize) -> usize {
-        1 + self.0.bytes().take(offset).filter(|&byte| byte == b'\n').count()
+    fn new(text: &'a str) -> Self {
+        let (mut line_starts, mut rules, mut start) = (vec![0], Vec::new(), 0);
+        let mut awaits_id = false;
+        for line in text.split_inclusive('\n') {
+            if let Some(header) = line.find("[[rule]]").or_else(|| line.find("[[rules]]")) {
+                rules.push((start + header, None));
+                awaits_id = true;
+            } else if line.trim_start().starts_with("[[") {
+                awaits_id = false;
+            } else if awaits_id
+                && let Some(((_, id), (_, value))) =
+                    rules.last_mut().zip(line.split_once('=').filter(|(key, _)| key.trim() == "id"))
+            {
+                (*id, awaits_id) = (value.split(['"', '\'']).nth(1), false);
+            }
+            start += line.len();
+            line_starts.extend(line.ends_with('\n').then_some(start));
+        }
+        Self { text, line_starts, rules }
     }
 
-    pub(super) fn table(self) -> Result<Spanned<DeTable<'a>>, RuleError> {
-        DeTable::parse(self.0).map_err(|error| self.located(&error))
+    pub(super) fn line(&self, offset: usize) -> usize {
+        self.line_starts.partition_point(|&start| start <= offset)
     }
 
-    pub(super) fn read<T: DeserializeOwned>(self, table: Spanned<DeTable<'a>>) -> Result<T, RuleError> {
+    pub(super) fn table(&self) -> Result<Spanned<DeTable<'a>>, RuleError> {
+        DeTable::parse(self.text).map_err(|error| self.located(&error))
+    }
+
+    pub(super) fn read<T: DeserializeOwned>(&self, table: Spanned<DeTable<'a>>) -> Result<T, RuleError> {
         T::deserialize(Deserializer::from(table)).map_err(|error| self.located(&error))
     }
 
     /// TOML's own report quotes the line, which may hold an allowed secret, so only its message is kept.
-    fn located(self, error: &toml::de::Error) -> RuleError {
+    fn located(&self, error: &toml::de::Error) -> RuleError {
         let offset = error.span().map(|span| span.start);
         let rule = offset.and_then(|offset| self.rule_at(offset));
         RuleError {
@@ -113,13 +139,10 @@ impl<'a> Source<'a> {
         }
     }
 
-    /// The id of the rule whose table holds `offset`, even in a file that does not parse.
-    pub(super) fn rule_at(self, offset: usize) -> Option<String> {
-        let headers = ["[[rule]]", "[[rules]]"].into_iter().flat_map(|header| self.0.match_indices(header));
-        let (start, _) = headers.filter(|&(start, _)| start <= offset).max()?;
-        let table = self.0[start..].lines().skip(1).take_while(|line| !line.trim_start().starts_with("[["));
-        let id = table.filter_map(|line| line.split_once('=')).find(|(key, _)| key.trim() == "id")?.1;
-        id.split(['"', '\'']).nth(1).map(str::to_owned)
+    /// The id of the rule whose table holds `offset`.
+    pub(super) fn rule_at(&self, offset: usize) -> Option<String> {
+        let before = &self.rules[..self.rules.partition_point(|&(start, _)| start <= offset)];
+        before.last()?.1.map(str::to_owned)
     }
 }
 
