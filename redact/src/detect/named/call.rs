@@ -12,7 +12,7 @@ use crate::text::class::{ALNUM, DIGIT, WORD, is_quote};
 use crate::text::wordiness::{is_odd, looks_generated, looks_like_password, looks_random};
 use crate::text::words::{ends_with_words, is_plain_word, words_backwards};
 use crate::vocab::keys::Sensitivity::{self, Authorization, Cookie, Password, SetCookie};
-use crate::vocab::keys::USER_PAIRS;
+use crate::vocab::keys::{DIRECTIVES, USER_PAIRS};
 use crate::vocab::prose::PUTTERS;
 use crate::vocab::{Key, Link};
 
@@ -120,8 +120,10 @@ fn next_argument(key: &Key, after_comma: usize, reader: &mut Reader<'_>, out: &m
         && starts_entry(text, lead)
         && b",)".contains(&next)
         && !ends_with_words(value, name);
+    // Redis lists its settings as names and values in turn.
+    let is_directive = key.quote.is_some() && DIRECTIVES.has(name) && !DIRECTIVES.has(value);
     if !matches!(next, b':' | b'=')
-        && (is_header || is_entry || is_pair && !is_worded || is_token || is_password)
+        && (is_header || is_directive || is_entry || is_pair && !is_worded || is_token || is_password)
     {
         value::read(reader, &key.linked(Link::Equals), open, Within::Text, &mut |key, value| {
             out.value(key, value)
