@@ -221,9 +221,27 @@ impl Settings {
         if budgets.chain([self.gateway.max_result_bytes]).any(|bytes| bytes < MIN_RESULT_BYTES) {
             return Err(Error::at("max_result_bytes", format!("it must be at least {MIN_RESULT_BYTES}")));
         }
+        self.check_resources()?;
         self.servers.iter().try_for_each(|(name, server)| {
             server.problem(name).map_or(Ok(()), |problem| Err(Error::at(format!("servers.{name}"), problem)))
         })
+    }
+
+    /// Spelled two ways, one file would have two targets, and a block or a stop on one would miss the other.
+    fn check_resources(&self) -> Result<(), Error> {
+        let mut is_path = BTreeMap::new();
+        for declared in self.declared().filter(|it| it.tool.effect == Effect::Write) {
+            for part in declared.tool.resource.iter().map(|part| part.trim_end_matches(":literal")) {
+                let (name, own) =
+                    (part.trim_start_matches('/').trim_end_matches("..."), part.ends_with("..."));
+                if *is_path.entry((declared.server, name)).or_insert(own) != own {
+                    return Err(declared.error(format!(
+                        "every write of a server must name {name:?} alike in `resource`: all as a path, with `...`, or none"
+                    )));
+                }
+            }
+        }
+        Ok(())
     }
 }
 

@@ -117,8 +117,9 @@ impl Run {
     pub(super) fn run(self, settings: &Settings) -> Result<(), Failure> {
         let (name, arguments) = self.command.split_first().ok_or_else(|| Failure::error("name a command"))?;
         // A typing mistake must not cost the approval.
-        which::which(name)
-            .map_err(|_| Failure::in_file(Path::new(name), "no such program; nothing was spent"))?;
+        which::which(name).map_err(|_| {
+            Failure::in_file(Path::new(name), "no such program, or it is not executable; nothing was spent")
+        })?;
         let (gate, attempt) = self.terms.claim(settings, |gate| files::stored(&self.id, gate))?;
         let (id, is_watched) = (attempt.permit().claim(), attempt.permit().proposal().watch().is_some());
 

@@ -56,6 +56,19 @@ fn structured_content_is_searched_by_its_structure_and_shown_once() {
 }
 
 #[test]
+fn binary_content_does_not_go_on_as_structured_content() {
+    let data = BASE64_STANDARD.encode("packed pixels");
+    let content = json!([{"type": "image", "mimeType": "image/png", "data": data}, {"type": "resource", "resource": {"blob": data}}]);
+    let told =
+        Desk::new().agent().say(json!({"content": content, "structuredContent": {"content": content}}));
+    assert!(
+        told.text.contains("dropped (2 in all)") && !told.result.to_string().contains(&data),
+        "{}",
+        told.text
+    );
+}
+
+#[test]
 fn binary_content_is_dropped_unless_it_is_allowed_and_clean() {
     let image = |bytes: &str| json!({"type": "image", "mimeType": "image/png", "data": BASE64_STANDARD.encode(bytes)});
     let desk = Desk::new();

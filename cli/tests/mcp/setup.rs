@@ -100,6 +100,14 @@ fn settings_that_would_not_do_what_they_say_are_errors() {
         (write("resource = ['pdo']"), "an argument that the schema does not have"),
         (write("bounds.cuont = { max = 1 }"), "cuont"),
         (write("targets = ['mcp/shop/a']"), "needs a `resource`"),
+        (
+            server(
+                "shop",
+                "",
+                &TOOLS.replace("get = 'read'", "get = { effect = 'write', resource = ['pod...'] }"),
+            ),
+            "alike",
+        ),
         (write("resource = ['pod'], targets = ['web-*']"), "must begin with mcp/shop/"),
         (write("check = { tool = 'restart' }"), "must name a read"),
         (write("precondition = 'version'"), "no argument \"version\""),

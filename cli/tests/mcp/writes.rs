@@ -31,7 +31,7 @@ fn an_approved_write_runs_once_and_a_repeat_needs_a_new_approval() {
         assert!(again.text.contains("has already run") && again.text.contains(&ids[runs - 1]));
         let next = again.pending();
         assert!(!ids.contains(&next) && desk.calls("restart") == vec![web(); runs]);
-        desk.approve(&next);
+        assert!(desk.approve(&next).contains("has already run"));
         ids.push(next);
     }
 }
@@ -230,6 +230,21 @@ fn an_approval_of_another_call_under_this_calls_key_does_not_run() {
     desk.approve(&id[..32]);
     desk.agent().call("restart", &web()).error(&Refusal::WrongCall.to_string());
     assert!(desk.calls("restart").is_empty());
+}
+
+#[test]
+fn an_earlier_run_is_still_named_once_its_repeat_has_expired() {
+    let desk = Desk::new();
+    let first = desk.agent().call("restart", &web()).pending();
+    desk.approve(&first);
+    desk.agent().call("restart", &web()).ok();
+    desk.edit("[gateway]", "ttl = '1s'\n[gateway]");
+    let repeat = desk.agent().call("restart", &web()).pending();
+    eventually("the repeat expires", || {
+        let told = desk.agent().call("restart", &web());
+        assert!(told.text.contains("has already run") && told.text.contains(&first), "{}", told.text);
+        !told.text.contains(&repeat)
+    });
 }
 
 #[test]

@@ -19,6 +19,9 @@ use crate::toolbox::Tool;
 /// The name under which the gateway withdraws a proposal.
 pub(super) const GATEWAY: &str = "the gateway";
 
+/// So many repeats may expire or be denied, and the next one still says that the call has run.
+const LOOK_BACK: usize = 32;
+
 pub(super) struct Series(String);
 
 impl Series {
@@ -31,6 +34,16 @@ impl Series {
 
     pub(super) fn key(&self, number: u64) -> String {
         format!("{}/{number}", self.0)
+    }
+
+    /// When the call last ran, if one of the few proposals before `number` did.
+    pub(super) fn last_run<C: Catalog>(&self, gate: &Gate<C>, number: u64) -> Result<Option<String>, Error> {
+        for earlier in (0..number).rev().take(LOOK_BACK) {
+            if let Some(run) = gate.case_with_key(&self.key(earlier))?.as_ref().and_then(run_of) {
+                return Ok(Some(run));
+            }
+        }
+        Ok(None)
     }
 
     /// The last proposal, and the number for the next. It gallops and then halves, since a series can be long.
@@ -62,11 +75,10 @@ fn time(at: SystemTime) -> impl std::fmt::Display {
     humantime::format_rfc3339_seconds(at)
 }
 
-/// What the model should know about the proposal before this one.
-pub(super) fn history(earlier: &Case) -> Option<String> {
+fn run_of(earlier: &Case) -> Option<String> {
     let claim = earlier.claim().filter(|claim| claim.outcome() == Outcome::Applied)?;
     Some(format!(
-        "This same call has already run, at {} as proposal {}. If once was enough, do not call it again.",
+        "This same call has already run, at {} as proposal {}.",
         time(claim.claimed_at()),
         earlier.id()
     ))

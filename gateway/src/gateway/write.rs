@@ -9,13 +9,13 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 use stanchion_action_catalog::DeclaredCatalog;
-use stanchion_approval::{Attempt, Case, Draft, Error, Facts, Id, Refusal, Report, Standing};
+use stanchion_approval::{Attempt, Case, Draft, Error, Facts, Id, Plan, Refusal, Report, Standing};
 
 use super::Gateway;
 use super::answer::{Answer, Decided, Ending};
 use super::approvals::Desk;
 use super::call::{Allowed, TELL_THE_USER, arguments, decide, has_succeeded, is_complete};
-use super::proposals::{GATEWAY, Series, history, is_over, ledger_failed};
+use super::proposals::{GATEWAY, Series, is_over, ledger_failed};
 use crate::server::{Caller, Connection, Fault};
 use crate::settings::Check;
 use crate::sync::locked;
@@ -49,16 +49,16 @@ impl<C: DeclaredCatalog> Gateway<C> {
             };
             let left = until.saturating_duration_since(Instant::now());
             if !can_change || left.is_zero() || caller.cancel.is_set() || self.is_ending.load(SeqCst) {
-                answer
-                    .content
-                    .extend(earlier.filter(|_| answer.ending == Ending::Pending).map(wire::text_block));
+                let warning = earlier.filter(|_| answer.ending == Ending::Pending);
+                let warning = warning.map(|run| format!("{run} If once was enough, do not call it again."));
+                answer.content.extend(warning.map(wire::text_block));
                 return Ok(answer);
             }
             thread::sleep(left.min(POLL));
         }
     }
 
-    /// The proposal that this call joins or files, and a word about the one before it.
+    /// The proposal that this call joins or files, and a word about an earlier run of the same call.
     fn proposal(
         &self,
         desk: &Desk<C>,
@@ -69,11 +69,13 @@ impl<C: DeclaredCatalog> Gateway<C> {
         let (series, options) = (Series::of(tool, call), &self.servers.host.settings.gateway);
         let (last, next) = series.last(&desk.gate).map_err(|error| desk.explain(error))?;
         let find = |number| desk.gate.case_with_key(&series.key(number)).map_err(|error| desk.explain(error));
+        let last_run = |number| series.last_run(&desk.gate, number).map_err(|error| desk.explain(error));
         if let Some(current) = last.as_ref().filter(|case| !is_over(case)) {
-            let earlier = next.checked_sub(2).map(find).transpose()?.flatten();
-            return Ok((current.id(), earlier.as_ref().and_then(history)));
+            return Ok((current.id(), last_run(next - 1)?));
         }
-        let draft = Draft::new(call.clone(), &options.requester, self.state(tool, call, caller)?, desk.ttl());
+        let earlier = last_run(next)?;
+        let draft = Draft::new(call.clone(), &options.requester, self.state(tool, call, caller)?, desk.ttl())
+            .plan(earlier.iter().fold(Plan::new(), Plan::risk));
         let _filing = locked(&desk.filing);
         let id = match find(next)? {
             Some(just_filed) => just_filed.id(),
@@ -83,7 +85,7 @@ impl<C: DeclaredCatalog> Gateway<C> {
                 id
             }
         };
-        Ok((id, last.as_ref().and_then(history)))
+        Ok((id, earlier))
     }
 
     fn announce(&self, desk: &Desk<C>, tool: &Tool<C>, id: Id) {

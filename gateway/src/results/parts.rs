@@ -2,6 +2,8 @@
 //!
 //! Whatever is not known is kept as JSON among the text. So it is not lost, and it passes the same checks.
 
+use std::collections::HashSet;
+
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Map, Value, json};
 use stanchion_redact::Redactor;
@@ -15,11 +17,20 @@ pub(super) struct Parts<'r> {
     pub(super) binary: Vec<Value>,
     /// How many pieces of binary content are not passed on.
     pub(super) dropped: usize,
+    /// The data of each piece, passed on or not.
+    taken: HashSet<String>,
 }
 
 impl<'r> Parts<'r> {
     pub(super) fn of(mut answer: Value, redactor: &'r Redactor, allows_binary: bool) -> Self {
-        let mut parts = Self { redactor, allows_binary, texts: Vec::new(), binary: Vec::new(), dropped: 0 };
+        let mut parts = Self {
+            redactor,
+            allows_binary,
+            texts: Vec::new(),
+            binary: Vec::new(),
+            dropped: 0,
+            taken: HashSet::new(),
+        };
         match answer["result"].take() {
             Value::Object(result) => parts.add_result(result),
             _ => parts.texts.push(json!({"error": answer["error"]}).to_string()),
@@ -31,6 +42,7 @@ impl<'r> Parts<'r> {
         if let Some(Value::Array(blocks)) = result.get_mut("content") {
             std::mem::take(blocks).into_iter().for_each(|block| self.add_block(block));
         }
+        result.values_mut().for_each(|value| self.remove_copies(value));
         if let Some(structured) = result.remove("structuredContent").filter(|it| !it.is_null())
             && !self.repeats_the_text(&structured)
         {
@@ -85,8 +97,10 @@ impl<'r> Parts<'r> {
     }
 
     /// Takes the data out. It goes on only if it is allowed, is base64, and shows no secret either way.
-    fn admit(&self, holder: &mut Map<String, Value>, key: &str) -> Option<(String, String)> {
-        let Value::String(data) = holder.remove(key).filter(|_| self.allows_binary)? else { return None };
+    fn admit(&mut self, holder: &mut Map<String, Value>, key: &str) -> Option<(String, String)> {
+        let Value::String(data) = holder.remove(key)? else { return None };
+        self.taken.insert(data.clone());
+        self.allows_binary.then_some(())?;
         let mime = holder.get("mimeType").and_then(Value::as_str).unwrap_or("application/octet-stream");
         let is_plain =
             mime.len() <= 100 && mime.bytes().all(|it| it.is_ascii_alphanumeric() || b"/+-.".contains(&it));
@@ -95,6 +109,16 @@ impl<'r> Parts<'r> {
             .iter()
             .all(|it| self.redactor.findings(it).is_empty());
         (is_plain && is_clean).then(|| (data, mime.to_owned()))
+    }
+
+    /// A server may repeat its blocks in `structuredContent`, from where their data would go on as text.
+    fn remove_copies(&self, value: &mut Value) {
+        match value {
+            Value::String(text) if !text.is_empty() && self.taken.contains(text) => *text = "(binary)".into(),
+            Value::Array(items) => items.iter_mut().for_each(|item| self.remove_copies(item)),
+            Value::Object(members) => members.values_mut().for_each(|member| self.remove_copies(member)),
+            _ => {}
+        }
     }
 
     fn add_rest(&mut self, mut rest: Map<String, Value>) {
