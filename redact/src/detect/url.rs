@@ -174,7 +174,8 @@ fn without_scheme(text: &[u8], at_sign: usize, out: &mut dyn Claims) {
         return password(if text[slash] == b'/' { slash + 1..at_sign } else { 0..0 }, out);
     }
     let secret = &text[colon + 1..at_sign];
-    let has_port = || text.at(HOST.end_within(text, at_sign + 1, 128)) == b':' && !text.has(at_sign, "@sha");
+    let host_end = HOST.end_within(text, at_sign + 1, 128);
+    let has_port = || text.at(host_end) == b':' && !text.has(at_sign, "@sha");
     let is_strong = || {
         looks_generated(secret)
             || has_port()
@@ -186,7 +187,7 @@ fn without_scheme(text: &[u8], at_sign: usize, out: &mut dyn Claims) {
             && HOST.has(text.at(at_sign + 1))
             && !text.has(at_sign, "@sha")
             && is_odd(secret)
-            && !reads_as_name(secret)
+            && (!reads_as_name(secret) || has_port() && DIGIT.has(text.at(host_end + 1)))
             && is_strong()
     };
     if !text.has(colon, "://") && (is_data_source || is_login()) {

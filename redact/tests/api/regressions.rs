@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use serde_json::json;
-use stanchion_redact::{Pii, Redactor, RedactorBuilder};
+use stanchion_redact::{Pii, Redactor, RedactorBuilder, Rule, RuleSet};
 
 use crate::promises;
 use crate::support::{assert_masks, random, token};
@@ -89,6 +89,19 @@ fn a_chain_of_masks_that_uncover_each_other_settles() {
         let out = Redactor::default().redact(&text);
         assert!(out.starts_with("before\n") && out.ends_with("\nafter\n"));
     }
+}
+
+#[test]
+fn a_chain_that_outlasts_the_rounds_has_its_line_masked_whole() {
+    let redactor =
+        Redactor::builder().rule(Rule::new("link", r"(w\d) (?:pwd=)?\[REDACTED\]")).build().unwrap();
+    assert_masks(&redactor, "before\n«w1 w2 w3 w4 w5 w6 w7 w8 w9 pwd=a1»\nafter\n");
+}
+
+#[test]
+fn a_rule_that_ends_inside_a_character_masks_all_of_it() {
+    let rules = RuleSet::from_toml("[[rules]]\nid = 'own'\nregex = 'seat (..)'").unwrap();
+    assert_masks(&Redactor::builder().rules(rules).build().unwrap(), "seat «a€» taken");
 }
 
 #[test]
