@@ -71,10 +71,8 @@ impl Header {
             let is_named = !cell.is_empty() && is_heading(&text[start..own.end]);
             numbers += usize::from(DIGIT.has(text.at(own.start)) && cell.end <= name.range.start);
             // A record of a log has a message where a header has a heading, and more numbers than a margin has.
-            if own == name.range
-                && (numbers > MAX_MARGIN_CELLS
-                    || !is_named && name.quote.is_some() && is_message(&text[own.clone()]))
-            {
+            let is_phrase = own == name.range && name.quote.is_some() && text[own.clone()].contains(&b' ');
+            if is_phrase && (numbers > MAX_MARGIN_CELLS || !is_named && is_message(&text[own.clone()])) {
                 return None;
             }
             headings += usize::from(is_named);
